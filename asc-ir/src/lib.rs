@@ -1,0 +1,1 @@
+//! The kernel IR of asc-vf, with its lowering, passes, math and interpreter.

@@ -1,0 +1,1 @@
+//! Compiles the kernel IR of asc-vf to host SIMD.
