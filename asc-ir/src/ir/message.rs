@@ -1,0 +1,60 @@
+//! What a kernel can tell its user: faults, printed lines and source positions.
+
+use std::fmt;
+use std::sync::Arc;
+
+/// A source line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Location {
+    /// The path, as `file!()` gives it.
+    pub file: &'static str,
+    /// The line, from one.
+    pub line: u32,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+/// Why a launch failed. The public `ErrorKind` documents each variant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "documented once, on `ErrorKind`")]
+pub enum FaultKind {
+    InvalidLaunch,
+    Unsupported,
+    OutOfBounds,
+    Misaligned,
+    DivideByZero,
+    Panic,
+    DivergentBarrier,
+    Race,
+    Uninitialized,
+    Overflow,
+    Deadlock,
+}
+
+type Render = dyn Fn(&[u64]) -> String + Send + Sync;
+
+/// A text that is made from run-time values.
+#[derive(Clone)]
+pub struct Message(Arc<Render>);
+
+impl Message {
+    /// A message that `render` makes from the zero-extended bits of its arguments.
+    pub fn new(render: impl Fn(&[u64]) -> String + Send + Sync + 'static) -> Self {
+        Message(Arc::new(render))
+    }
+
+    /// The text for these arguments.
+    pub fn render(&self, args: &[u64]) -> String {
+        (self.0)(args)
+    }
+}
+
+impl fmt::Debug for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Message")
+    }
+}
