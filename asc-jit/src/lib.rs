@@ -1,3 +1,5 @@
 //! Compiles the kernel IR of asc-vf to host SIMD.
 //!
 //! This crate is an implementation detail of `asc-vf` and has no stable API.
+
+mod lanes;

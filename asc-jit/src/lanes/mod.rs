@@ -1,0 +1,437 @@
+//! The lane form: machine-level code whose values each fit one scalar or vector register.
+//!
+//! Threads, masks and narrow types are gone by now, and no operation names a vector width: a
+//! [`Program`] is built for the [`Target`] that a back end describes, and uses only what that has.
+//! A back end translates it one instruction at a time, in order.
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+
+/// An immutable value. A constant is visible everywhere, and the back end chooses where to make it.
+/// Any other is visible from its [`Inst::Def`] to the end of that list, nested lists included.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Reg(u32);
+entity_impl!(Reg, "r");
+
+/// A mutable variable. Reading one that was not set on this path gives unspecified bits.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slot(u32);
+entity_impl!(Slot, "slot");
+
+/// Names a loop or block.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Label(u32);
+entity_impl!(Label, "l");
+
+/// What a back end offers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target {
+    /// The 32-bit lanes in a vector register. It holds half as many 64-bit lanes.
+    pub lanes: u32,
+    /// The vector registers.
+    pub registers: u32,
+    /// [`Calc::MaskedLoad`] and [`Inst::MaskedStore`].
+    pub masked_memory: bool,
+    /// [`Calc::Gather`]. A target without it has [`Calc::Insert`].
+    pub gather: bool,
+    /// [`Calc::Shift`] by a vector.
+    pub lane_shifts: bool,
+    /// [`Unary::HalfToFloat`] and [`Unary::FloatToHalf`].
+    pub half_floats: bool,
+}
+
+/// The type of a scalar, or of a vector's lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Elem {
+    I32,
+    I64,
+    F32,
+    F64,
+}
+
+impl Elem {
+    pub fn bytes(self) -> u32 {
+        match self {
+            Elem::I32 | Elem::F32 => 4,
+            Elem::I64 | Elem::F64 => 8,
+        }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Elem::F32 | Elem::F64)
+    }
+
+    /// The integer of the same size.
+    pub fn int(self) -> Elem {
+        if self.bytes() == 4 {
+            Elem::I32
+        } else {
+            Elem::I64
+        }
+    }
+}
+
+/// The type of a register. A *mask* is an integer vector with each lane all ones or all zeros.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Type {
+    pub elem: Elem,
+    pub vector: bool,
+}
+
+/// The bits of a constant, zero-extended.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Constant {
+    /// A scalar, or a vector with this in every lane.
+    Splat(u64),
+    /// A vector, lane by lane.
+    Lanes(Box<[u64]>),
+}
+
+#[derive(Clone, Debug)]
+pub struct RegInfo {
+    pub ty: Type,
+    pub constant: Option<Constant>,
+}
+
+/// `base + index * scale + offset`, from `I64` scalars. The scale is 1, 2, 4 or 8.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Address {
+    pub base: Reg,
+    pub index: Option<(Reg, u8)>,
+    pub offset: i32,
+}
+
+/// How each lane lies in memory. The narrow formats go with `I32`: a load extends, a store truncates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Format {
+    Whole,
+    U8,
+    I8,
+    U16,
+    I16,
+}
+
+/// An operation on one scalar or vector.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unary {
+    Sqrt,
+    Floor,
+    Ceil,
+    Trunc,
+    RoundEven,
+    /// Scalars only.
+    CountOnes,
+    /// Scalars only. Zero gives the type's bits.
+    LeadingZeros,
+    /// Scalars only. Zero gives the type's bits.
+    TrailingZeros,
+    /// An `I32` below 2^16, as the bits of an `f16`, to `F32`.
+    HalfToFloat,
+    /// `F32` to the nearest `f16`, zero-extended to `I32`.
+    FloatToHalf,
+}
+
+/// An operation on two scalars or two vectors of one type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Binary {
+    Add,
+    Sub,
+    /// Not on `I64` vectors.
+    Mul,
+    /// Floats, and signed integer scalars whose quotient is defined.
+    Div,
+    /// Integer scalars, with a divisor that is not zero.
+    UnsignedDiv,
+    /// `I64` scalars: the high half of the unsigned product.
+    MulHigh,
+    /// `I64` vectors: the whole product of the unsigned low halves of the lanes.
+    MulLowHalves,
+    /// On floats too, as are the three below.
+    And,
+    Or,
+    Xor,
+    /// `a & !b`
+    AndNot,
+    /// `if a < b { a } else { b }`, on floats and on signed `I32` vectors.
+    Min,
+    /// `if b < a { a } else { b }`, likewise.
+    Max,
+    /// `I32` vectors.
+    UnsignedMin,
+    /// `I32` vectors.
+    UnsignedMax,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shift {
+    Left,
+    Right,
+    /// Not on `I64` vectors.
+    RightSigned,
+}
+
+/// A comparison. Integer vectors have only `Eq` and `Lt`. Only `Ne` holds of a NaN.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Compare {
+    Eq,
+    Ne,
+    /// Signed integers and floats.
+    Lt,
+    /// Signed integers and floats.
+    Le,
+    /// Unsigned `<`.
+    Below,
+    /// Unsigned `<=`.
+    BelowOrEq,
+}
+
+/// How a number becomes another type, which is that of the register being defined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Conversion {
+    /// `I32` to `I64`.
+    SignExtend,
+    /// `I32` to `I64`.
+    ZeroExtend,
+    /// `I64` to `I32`.
+    Truncate,
+    /// A signed integer to the nearest float. Not from `I64` vectors.
+    IntToFloat,
+    /// A float, towards zero, to a signed integer: unspecified bits, but no trap, if it does not
+    /// fit. Not to `I64` vectors.
+    FloatToInt,
+    /// One float type to the nearest of the other.
+    FloatToFloat,
+}
+
+/// What an [`Inst::Def`] computes. No access needs alignment unless it says so.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Calc {
+    /// The function's `I64` argument.
+    Argument,
+    Get(Slot),
+    Unary(Unary, Reg),
+    Binary(Binary, Reg, Reg),
+    /// Shifts an integer by an `I32` scalar, or a vector by a vector of its type. The amount is
+    /// below the bits of a lane.
+    Shift(Shift, Reg, Reg),
+    /// `a * b + c`, rounded once.
+    Fma(Reg, Reg, Reg),
+    /// On scalars an `I32` 0 or 1, and on vectors a mask with lanes of their size.
+    Compare(Compare, Reg, Reg),
+    /// `(condition, if_true, if_false)`: scalars by an `I32` that is tested against zero, and
+    /// vectors by a mask with lanes of their size.
+    Select(Reg, Reg, Reg),
+    /// A scalar, or a vector whose lanes keep their size.
+    Convert(Conversion, Reg),
+    /// The low or high half of a vector of 32-bit lanes, as 64-bit lanes.
+    Widen {
+        conversion: Conversion,
+        source: Reg,
+        high: bool,
+    },
+    /// Two vectors of 64-bit lanes, low then high, as one of 32-bit lanes.
+    Narrow(Conversion, Reg, Reg),
+    /// A scalar as another of its size, or a vector as any other vector.
+    Bitcast(Reg),
+    /// A scalar in every lane.
+    Splat(Reg),
+    /// One lane of a vector.
+    Extract(Reg, u8),
+    /// `(vector, lane, scalar)`: the vector with that lane replaced.
+    Insert(Reg, u8, Reg),
+    /// Lane `i` of the result is lane `indices[i]` of a vector of 32-bit lanes.
+    Permute(Reg, Box<[u8]>),
+    /// An `I32` with bit `i` set if lane `i` of an `I32` mask is on.
+    MaskBits(Reg),
+    /// A scalar, or consecutive lanes.
+    Load(Format, Address),
+    /// Consecutive lanes under a mask with lanes of their size. The others are zero, and not read.
+    MaskedLoad(Address, Reg),
+    /// 32-bit lanes from `base + indices * scale + offset`, with signed `I32` indices. Lanes that
+    /// the mask has off are zero, and not read.
+    Gather {
+        base: Reg,
+        indices: Reg,
+        scale: u8,
+        offset: i32,
+        mask: Option<Reg>,
+    },
+    /// Reads an aligned integer scalar with acquire ordering. The format is `Whole` or `U16`.
+    AtomicLoad(Format, Address),
+    /// Adds to an aligned integer, sequentially consistent, and gives the old value.
+    AtomicAdd(Address, Reg),
+    /// A sequentially consistent compare-and-swap that gives the old value. The format is `Whole`
+    /// or `U16`.
+    CompareExchange {
+        format: Format,
+        address: Address,
+        expected: Reg,
+        new: Reg,
+    },
+}
+
+/// Which arm of an [`Inst::If`] seldom runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cold {
+    Neither,
+    Then,
+    Otherwise,
+}
+
+/// One instruction. Nothing follows a `Break` or a `Return` in its list, but code may follow a
+/// construct that never ends.
+#[derive(Clone, Debug)]
+pub enum Inst {
+    Def(Reg, Calc),
+    Set(Slot, Reg),
+    /// Writes a scalar, or consecutive lanes.
+    Store(Format, Address, Reg),
+    /// `(address, value, mask)`: writes the lanes that are on, and touches no others.
+    MaskedStore(Address, Reg, Reg),
+    /// A sequentially consistent fence.
+    Fence,
+    /// Calls the `extern "C" fn(u64)` at this address with an `I64` scalar.
+    Call(u64, Reg),
+    /// Branches on an `I32` scalar, tested against zero.
+    If {
+        cond: Reg,
+        then: Vec<Inst>,
+        otherwise: Vec<Inst>,
+        cold: Cold,
+    },
+    /// Repeats until a break leaves it.
+    Loop(Label, Vec<Inst>),
+    /// Runs once.
+    Block(Label, Vec<Inst>),
+    /// Leaves the enclosing loop or block with this label.
+    Break(Label),
+    /// Ends the function with this result. No path reaches the end of the body without one.
+    Return(u32),
+}
+
+/// An `extern "C" fn(*mut u8) -> u32`.
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub target: Target,
+    pub regs: PrimaryMap<Reg, RegInfo>,
+    pub slots: PrimaryMap<Slot, Type>,
+    pub labels: PrimaryMap<Label, ()>,
+    pub body: Vec<Inst>,
+}
+
+impl Program {
+    pub fn ty(&self, reg: Reg) -> Type {
+        self.regs[reg].ty
+    }
+
+    /// The bits of a scalar constant, or of every lane of a vector constant whose lanes are equal.
+    pub fn splat_constant(&self, reg: Reg) -> Option<u64> {
+        match self.regs[reg].constant {
+            Some(Constant::Splat(bits)) => Some(bits),
+            _ => None,
+        }
+    }
+}
+
+impl Address {
+    fn for_each_operand(&self, f: &mut impl FnMut(Reg)) {
+        f(self.base);
+        self.index.iter().for_each(|&(index, _)| f(index));
+    }
+}
+
+impl Calc {
+    /// Calls `f` on each register that it reads.
+    pub fn for_each_operand(&self, mut f: impl FnMut(Reg)) {
+        use Calc::*;
+        match *self {
+            Argument | Get(_) => {}
+            Unary(_, a)
+            | Convert(_, a)
+            | Widen { source: a, .. }
+            | Bitcast(a)
+            | Splat(a)
+            | Extract(a, _)
+            | Permute(a, _)
+            | MaskBits(a) => f(a),
+            Binary(_, a, b)
+            | Shift(_, a, b)
+            | Compare(_, a, b)
+            | Narrow(_, a, b)
+            | Insert(a, _, b) => [a, b].into_iter().for_each(f),
+            Fma(a, b, c) | Select(a, b, c) => [a, b, c].into_iter().for_each(f),
+            Load(_, address) | AtomicLoad(_, address) => address.for_each_operand(&mut f),
+            MaskedLoad(address, a) | AtomicAdd(address, a) => {
+                address.for_each_operand(&mut f);
+                f(a);
+            }
+            Gather {
+                base,
+                indices,
+                mask,
+                ..
+            } => [base, indices].into_iter().chain(mask).for_each(f),
+            CompareExchange {
+                address,
+                expected,
+                new,
+                ..
+            } => {
+                address.for_each_operand(&mut f);
+                [expected, new].into_iter().for_each(f);
+            }
+        }
+    }
+
+    /// Whether it must run even if its result is not used.
+    pub fn has_effect(&self) -> bool {
+        matches!(
+            self,
+            Calc::AtomicLoad(..) | Calc::AtomicAdd(..) | Calc::CompareExchange { .. }
+        )
+    }
+
+    /// Whether its result depends on its operands alone.
+    pub fn is_pure(&self) -> bool {
+        use Calc::*;
+        !self.has_effect() && !matches!(self, Get(_) | Load(..) | MaskedLoad(..) | Gather { .. })
+    }
+}
+
+impl Inst {
+    /// Calls `f` on each register that it reads, but not on those of nested instructions.
+    pub fn for_each_operand(&self, mut f: impl FnMut(Reg)) {
+        match *self {
+            Inst::Def(_, ref calc) => calc.for_each_operand(f),
+            Inst::Set(_, a) | Inst::Call(_, a) | Inst::If { cond: a, .. } => f(a),
+            Inst::Store(_, address, value) => {
+                address.for_each_operand(&mut f);
+                f(value);
+            }
+            Inst::MaskedStore(address, value, mask) => {
+                address.for_each_operand(&mut f);
+                [value, mask].into_iter().for_each(f);
+            }
+            Inst::Fence | Inst::Loop(..) | Inst::Block(..) | Inst::Break(_) | Inst::Return(_) => {}
+        }
+    }
+
+    /// The lists directly inside it.
+    pub fn bodies(&self) -> impl Iterator<Item = &Vec<Inst>> {
+        let bodies = match self {
+            Inst::If {
+                then, otherwise, ..
+            } => [Some(then), Some(otherwise)],
+            Inst::Loop(_, body) | Inst::Block(_, body) => [Some(body), None],
+            _ => [None, None],
+        };
+        bodies.into_iter().flatten()
+    }
+}
+
+/// Calls `f` on every instruction, each ahead of those nested in it.
+pub fn walk<'a>(body: &'a [Inst], f: &mut impl FnMut(&'a Inst)) {
+    for inst in body {
+        f(inst);
+        inst.bodies().for_each(|body| walk(body, f));
+    }
+}
