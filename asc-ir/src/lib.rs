@@ -6,6 +6,7 @@ mod builder;
 pub mod eval;
 mod ir;
 pub mod launch;
+pub mod math;
 
 pub use builder::Builder;
 pub use ir::*;
