@@ -4,9 +4,14 @@
 
 mod builder;
 pub mod eval;
+pub mod interp;
 mod ir;
 pub mod launch;
 pub mod math;
+mod print;
+mod steps;
+mod verify;
 
 pub use builder::Builder;
 pub use ir::*;
+pub use verify::{VerifyError, verify};

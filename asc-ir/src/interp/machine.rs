@@ -1,0 +1,164 @@
+//! The state of a running block, and its control flow.
+
+use std::sync::atomic::Ordering;
+
+use super::Checks;
+use super::memory::MemoryMap;
+use super::program::{Instruction, Program, Target};
+use super::thread_set::ThreadSet;
+use crate::launch::{Fault, Launch, position};
+use crate::{FaultKind, Mode, Value};
+
+pub(super) struct Machine<'a> {
+    pub program: &'a Program,
+    pub launch: &'a Launch<'a>,
+    pub checks: Checks,
+    pub memory: MemoryMap,
+    /// The words that the program's layout indexes.
+    pub registers: Vec<u64>,
+    pub block: [u32; 3],
+    /// The index of the instruction that is running.
+    pub at: usize,
+    /// The mode of the region that is running. Scalar code has none, and runs as thread zero.
+    pub mode: Option<Mode>,
+    pub shape: [u32; 3],
+    pub active: ThreadSet,
+    /// The threads that have not left the region.
+    live: ThreadSet,
+    /// The threads that have jumped ahead, by the index of the instruction. The nearest are last.
+    waiting: Vec<(usize, ThreadSet)>,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(
+        program: &'a Program,
+        launch: &'a Launch,
+        memory: MemoryMap,
+        checks: Checks,
+    ) -> Self {
+        let mut registers = vec![0; program.layout.size];
+        for &(value, bits) in &program.constants {
+            registers[program.layout.values[value].of(0)] = bits;
+        }
+        Machine {
+            program,
+            launch,
+            checks,
+            memory,
+            registers,
+            block: [0; 3],
+            at: 0,
+            mode: None,
+            shape: [1; 3],
+            active: ThreadSet::default(),
+            live: ThreadSet::default(),
+            waiting: Vec::new(),
+        }
+    }
+
+    /// Runs one block, to its end unless the launch is stopped.
+    pub fn run_block(&mut self, block: u64) -> Result<(), Fault> {
+        self.block = self.launch.block_position(block);
+        self.at = 0;
+        self.waiting.clear();
+        self.start_threads(None, [1; 3]);
+        while let Some((instruction, _)) = self.program.instructions.get(self.at) {
+            let mut next = self.at + 1;
+            match *instruction {
+                Instruction::Plain(ref op) => self.execute(op)?,
+                Instruction::JumpUnless(cond, target) => {
+                    let jumping = self.active.filter(|thread| self.read(cond, thread) == 0);
+                    next = self.jump(jumping, target);
+                }
+                Instruction::Jump(target) => next = self.jump(self.active.clone(), target),
+                Instruction::Return(target) => {
+                    self.live.remove(&self.active);
+                    next = self.jump(self.active.clone(), target);
+                }
+                Instruction::Join => {
+                    if let Some((_, threads)) = self.waiting.pop_if(|(at, _)| *at == self.at) {
+                        self.active.add(&threads);
+                    }
+                }
+                Instruction::Repeat(_) if self.launch.stop.load(Ordering::Relaxed) => break,
+                Instruction::Repeat(start) => next = start,
+                Instruction::EnterRegion {
+                    mode,
+                    shape,
+                    max_threads,
+                } => self.enter_region(mode, shape, max_threads)?,
+                Instruction::LeaveRegion => self.start_threads(None, [1; 3]),
+            }
+            self.at = next;
+        }
+        Ok(())
+    }
+
+    /// Makes `threads` wait at `target`, and gives the next instruction that has threads to run it.
+    fn jump(&mut self, threads: ThreadSet, target: Target) -> usize {
+        if !threads.is_empty() {
+            self.active.remove(&threads);
+            let target = self.program.targets[target];
+            match self.waiting.binary_search_by(|(at, _)| target.cmp(at)) {
+                Ok(index) => self.waiting[index].1.add(&threads),
+                Err(index) => self.waiting.insert(index, (target, threads)),
+            }
+        }
+        match self.waiting.last() {
+            Some(&(nearest, _)) if self.active.is_empty() => nearest,
+            _ => self.at + 1,
+        }
+    }
+
+    fn enter_region(&mut self, mode: Mode, shape: [Value; 3], bound: u32) -> Result<(), Fault> {
+        let shape = shape.map(|extent| self.read(extent, 0) as u32);
+        let threads: u128 = shape.into_iter().map(u128::from).product();
+        if !(1..=bound.into()).contains(&threads) {
+            let message = format!("a block needs from 1 to {bound} threads, but has {threads}");
+            return Err(self.fault(0, FaultKind::InvalidLaunch, message));
+        }
+        self.start_threads(Some(mode), shape);
+        Ok(())
+    }
+
+    fn start_threads(&mut self, mode: Option<Mode>, shape: [u32; 3]) {
+        (self.mode, self.shape) = (mode, shape);
+        self.active = ThreadSet::all(shape.iter().product::<u32>() as usize);
+        self.live = self.active.clone();
+    }
+
+    /// In lockstep there is nobody to wait for: a thread is here already, or has gone elsewhere.
+    pub fn barrier(&self) -> Result<(), Fault> {
+        let (arrived, expected) = (self.active.len(), self.live.len());
+        if arrived == expected {
+            return Ok(());
+        }
+        let absent = self.live.iter().find(|&t| !self.active.contains(t));
+        let [x, y, z] = position(absent.unwrap_or(0) as u64, self.shape);
+        let message = format!(
+            "only {arrived} of {expected} threads reached this barrier; thread ({x}, {y}, {z}) did not"
+        );
+        Err(self.fault(self.first_active(), FaultKind::DivergentBarrier, message))
+    }
+
+    pub fn first_active(&self) -> usize {
+        let first = self.active.iter().next();
+        first.expect("an instruction runs only with active threads")
+    }
+
+    #[inline]
+    pub fn read(&self, value: Value, thread: usize) -> u64 {
+        self.registers[self.program.layout.values[value].of(thread)]
+    }
+
+    /// A fault of `thread` in the instruction that is running.
+    pub fn fault(&self, thread: usize, kind: FaultKind, message: String) -> Fault {
+        Fault {
+            kind,
+            message,
+            location: self.program.sites[self.program.instructions[self.at].1],
+            block: Some(self.block),
+            thread: (self.mode == Some(Mode::Simt)).then(|| position(thread as u64, self.shape)),
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! The memory that a launch may touch. Every access goes through [`MemoryMap::access`].
+
+use cranelift_entity::EntityRef;
+
+use super::Program;
+use super::cell::Cell;
+use crate::launch::{Fault, Launch};
+use crate::{FaultKind, Memory, Param, Space, Ty};
+
+/// The alignment of allocations, and the least gap between two, so that an overrun hits neither.
+const LINE: usize = 64;
+
+/// What an access does to its bytes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Effect {
+    Load,
+    Store,
+    AtomicLoad,
+    AtomicUpdate,
+}
+
+/// One thread's access to memory.
+#[derive(Clone, Copy)]
+pub(super) struct Access {
+    pub effect: Effect,
+    pub address: u64,
+    pub ty: Ty,
+    pub thread: usize,
+    /// The index of the instruction.
+    pub instruction: usize,
+}
+
+/// A buffer or an allocation.
+#[derive(Clone, Copy)]
+struct Extent {
+    start: u64,
+    size: u64,
+    /// The distance between the copies that threads have, or zero if they share one.
+    stride: u64,
+    writable: bool,
+}
+
+impl Extent {
+    #[inline]
+    fn start_for(&self, thread: usize) -> u64 {
+        self.start + self.stride * thread as u64
+    }
+
+    #[inline]
+    fn holds(&self, access: &Access) -> bool {
+        let offset = access.address.wrapping_sub(self.start_for(access.thread));
+        offset < self.size && u64::from(access.ty.bytes()) <= self.size - offset
+    }
+}
+
+pub(super) struct MemoryMap {
+    /// The allocations, by index, and then the buffers.
+    extents: Vec<Extent>,
+    /// For each instruction, the extent that it touched last.
+    recent: Vec<u32>,
+    /// The threads that per-thread allocations have room for.
+    width: usize,
+    /// Backs the allocations, and is reached through their addresses alone.
+    _arena: Vec<u8>,
+}
+
+impl MemoryMap {
+    /// # Safety
+    ///
+    /// The buffers of `launch` are as [`Program::run`] requires, for as long as the map lives.
+    pub unsafe fn new(program: &Program, launch: &Launch) -> Result<Self, Fault> {
+        let (given, wanted) = (launch.args.len(), program.params.len());
+        if given != wanted {
+            return Err(Fault::before_launch(
+                FaultKind::InvalidLaunch,
+                format!("the kernel takes {wanted} argument words, but was given {given}"),
+                program.location,
+            ));
+        }
+        let (arena, mut extents) = allocate(program, launch.dynamic_shared_bytes);
+        for (index, &param) in program.params.iter().enumerate() {
+            if let Param::Buffer {
+                element_size,
+                writable,
+            } = param
+            {
+                extents.push(Extent {
+                    start: launch.args[index],
+                    size: launch.args[index + 1] * u64::from(element_size),
+                    stride: 0,
+                    writable,
+                });
+            }
+        }
+        Ok(MemoryMap {
+            extents,
+            recent: vec![0; program.instructions.len()],
+            width: program.width,
+            _arena: arena,
+        })
+    }
+
+    /// Where `thread` finds an allocation.
+    pub fn address(&self, memory: Memory, thread: usize) -> u64 {
+        self.extents[memory.index()].start_for(thread)
+    }
+
+    /// The bytes of `access`, to be used as its effect says, or why it may not have them.
+    #[inline]
+    pub fn access(&mut self, access: Access) -> Result<Cell<'_>, (FaultKind, String)> {
+        assert!(access.thread < self.width);
+        let refuse = |kind, reason: &str| {
+            let Access { ty, address, .. } = access;
+            Err((kind, format!("the {ty} at {address:#x} {reason}")))
+        };
+        let Some(extent) = self.resolve(&access) else {
+            return refuse(FaultKind::OutOfBounds, "is outside the kernel's memory");
+        };
+        if matches!(access.effect, Effect::Store | Effect::AtomicUpdate) && !extent.writable {
+            return refuse(FaultKind::OutOfBounds, "is read-only");
+        }
+        // SAFETY: the bytes lie in the arena, or in a buffer that the creator of the map vouched
+        // for, and that is writable if the access writes.
+        let cell = unsafe { Cell::new(access.address as usize, access.ty.bytes() as usize) };
+        if matches!(access.effect, Effect::AtomicLoad | Effect::AtomicUpdate) && !cell.is_aligned()
+        {
+            return refuse(FaultKind::Misaligned, "is not aligned for an atomic");
+        }
+        Ok(cell)
+    }
+
+    #[inline]
+    fn resolve(&mut self, access: &Access) -> Option<Extent> {
+        let recent = &mut self.recent[access.instruction];
+        if !self.extents.get(*recent as usize)?.holds(access) {
+            *recent = self.extents.iter().position(|e| e.holds(access))? as u32;
+        }
+        Some(self.extents[*recent as usize])
+    }
+}
+
+/// Lays the kernel's allocations out in one arena, and fills in its constant tables.
+fn allocate(program: &Program, dynamic_shared_bytes: u32) -> (Vec<u8>, Vec<Extent>) {
+    let mut end = 0;
+    let mut extents = Vec::new();
+    for allocation in program.memories.values() {
+        let size = u64::from(match allocation.space {
+            Space::DynamicShared => dynamic_shared_bytes,
+            _ => allocation.size,
+        });
+        let stride = match allocation.space {
+            Space::Thread => size.next_multiple_of(allocation.align.into()),
+            _ => 0,
+        };
+        let extent = Extent {
+            start: end,
+            size,
+            stride,
+            writable: !matches!(allocation.space, Space::Constant(_)),
+        };
+        end = (extent.start_for(program.width - 1) + size).next_multiple_of(LINE as u64);
+        end += LINE as u64;
+        extents.push(extent);
+    }
+
+    let mut arena = vec![0_u8; end as usize];
+    // The gap after the last allocation leaves room for this.
+    let padding = arena.as_ptr().addr().wrapping_neg() % LINE;
+    for (extent, allocation) in extents.iter().zip(program.memories.values()) {
+        if let Space::Constant(bytes) = &allocation.space {
+            arena[padding + extent.start as usize..][..bytes.len()].copy_from_slice(bytes);
+        }
+    }
+    let base = (arena.as_mut_ptr().expose_provenance() + padding) as u64;
+    extents.iter_mut().for_each(|extent| extent.start += base);
+    (arena, extents)
+}

@@ -1,0 +1,82 @@
+//! A set of the threads of one block.
+
+use smallvec::SmallVec;
+
+/// One bit for each thread. Sets that are combined must come from one [`ThreadSet::all`].
+#[derive(Clone, Default)]
+pub(super) struct ThreadSet(SmallVec<[u64; 4]>);
+
+impl ThreadSet {
+    /// The threads `0..count`.
+    pub fn all(count: usize) -> Self {
+        let word = |first: usize| u64::MAX >> (64 - (count - first).min(64));
+        ThreadSet((0..count).step_by(64).map(word).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|&word| word == 0)
+    }
+
+    pub fn len(&self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    pub fn contains(&self, thread: usize) -> bool {
+        self.0[thread / 64] >> (thread % 64) & 1 != 0
+    }
+
+    /// The threads, lowest first.
+    #[inline]
+    pub fn iter(&self) -> Iter<'_> {
+        Iter {
+            words: &self.0,
+            next_word: 0,
+            bits: 0,
+        }
+    }
+
+    /// The threads of which `test` holds.
+    pub fn filter(&self, test: impl Fn(usize) -> bool) -> Self {
+        let mut words = SmallVec::from_elem(0, self.0.len());
+        for thread in self.iter() {
+            words[thread / 64] |= u64::from(test(thread)) << (thread % 64);
+        }
+        ThreadSet(words)
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        std::iter::zip(&mut self.0, &other.0).for_each(|(word, other)| *word |= other);
+    }
+
+    pub fn remove(&mut self, other: &Self) {
+        std::iter::zip(&mut self.0, &other.0).for_each(|(word, other)| *word &= !other);
+    }
+
+    /// One bit for each lane of the warp that `thread` is in. A warp has 32 or 64 lanes.
+    pub fn warp_bits(&self, thread: usize, warp_size: usize) -> u64 {
+        let first = thread & !(warp_size - 1);
+        self.0[first / 64] >> (first % 64) & u64::MAX >> (64 - warp_size)
+    }
+}
+
+pub(super) struct Iter<'a> {
+    words: &'a [u64],
+    next_word: usize,
+    /// What is left of the word before `next_word`.
+    bits: u64,
+}
+
+impl Iterator for Iter<'_> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        while self.bits == 0 {
+            self.bits = *self.words.get(self.next_word)?;
+            self.next_word += 1;
+        }
+        let bit = self.bits.trailing_zeros() as usize;
+        self.bits &= self.bits - 1;
+        Some((self.next_word - 1) * 64 + bit)
+    }
+}
