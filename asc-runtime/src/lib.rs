@@ -1,1 +1,15 @@
-//! Launches the kernels of asc-vf.
+//! Launches the kernels of asc-vf: shapes, limits, the code cache, scheduling and errors.
+//!
+//! This crate is an implementation detail of `asc-vf` and has no stable API.
+
+mod cache;
+mod code;
+mod dim;
+mod error;
+mod launch;
+mod limits;
+mod schedule;
+
+pub use dim::{Dim3, IntoDim3, dim3};
+pub use error::{Error, ErrorKind};
+pub use launch::{Settings, Source, launch};

@@ -1,0 +1,130 @@
+//! Keeps compiled kernels: a table for the process, behind a small one for each thread.
+
+use std::any::TypeId;
+use std::cell::RefCell;
+use std::hash::BuildHasher;
+use std::mem;
+use std::rc::Rc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use asc_ir::FaultKind;
+use asc_ir::launch::Fault;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::Source;
+use crate::code::Code;
+use crate::schedule::Pace;
+
+/// The process keeps between one and two generations of this many kernels.
+const GENERATION: usize = 1024;
+/// A thread keeps this many sets of this many kernels.
+const SETS: usize = 64;
+const WAYS: usize = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Key {
+    id: TypeId,
+    /// The block's extents, and whether the code is the checker's, 16 bits each.
+    variant: u64,
+}
+
+/// One thread's handle on a kernel's code. Using it writes to nothing that threads share.
+pub(crate) struct Cached {
+    key: Key,
+    pub code: Arc<Code>,
+    pub pace: Pace,
+}
+
+/// The outcome of compiling. It is locked meanwhile, so that other launches wait and reuse it.
+type Slot = Mutex<Option<Result<Arc<Code>, Fault>>>;
+
+struct Generations {
+    young: FxHashMap<Key, Arc<Slot>>,
+    old: FxHashMap<Key, Arc<Slot>>,
+}
+
+static SHARED: Mutex<Generations> = Mutex::new(Generations {
+    young: FxHashMap::with_hasher(FxBuildHasher),
+    old: FxHashMap::with_hasher(FxBuildHasher),
+});
+
+/// The newest entry comes first.
+type Set = [Option<Rc<Cached>>; WAYS];
+
+thread_local! {
+    static RECENT: RefCell<[Set; SETS]> =
+        const { RefCell::new([const { [const { None }; WAYS] }; SETS]) };
+}
+
+/// The code of `source` for a block that is within the limits, compiled now if need be.
+#[inline]
+pub(crate) fn get(source: &Source, block: [u32; 3], checked: bool) -> Result<Rc<Cached>, Fault> {
+    let [x, y, z] = block;
+    let key = Key {
+        id: source.id,
+        variant: x as u64 | (y as u64) << 16 | (z as u64) << 32 | (checked as u64) << 48,
+    };
+    let set = FxBuildHasher.hash_one(key) as usize % SETS;
+    // A launch from the destructor of another thread-local may find this one gone.
+    if let Ok(Some(cached)) = RECENT.try_with(|recent| find(&recent.borrow()[set], &key)) {
+        return Ok(cached);
+    }
+    let cached = Rc::new(Cached {
+        key,
+        code: get_shared(key, source, block, checked)?,
+        pace: Pace::default(),
+    });
+    let _ = RECENT.try_with(|recent| {
+        let set = &mut recent.borrow_mut()[set];
+        set.rotate_right(1);
+        set[0] = Some(cached.clone());
+    });
+    Ok(cached)
+}
+
+#[inline]
+fn find(mut ways: &[Option<Rc<Cached>>], key: &Key) -> Option<Rc<Cached>> {
+    while let [Some(cached), rest @ ..] = ways {
+        if cached.key == *key {
+            return Some(cached.clone());
+        }
+        ways = rest;
+    }
+    None
+}
+
+#[cold]
+fn get_shared(
+    key: Key,
+    source: &Source,
+    block: [u32; 3],
+    checked: bool,
+) -> Result<Arc<Code>, Fault> {
+    let slot = slot(key);
+    let mut outcome = lock(&slot);
+    if let Some(outcome) = &*outcome {
+        return outcome.clone();
+    }
+    let built = Code::build(source, block, checked).map_err(|error| {
+        let message = format!("could not start a thread to compile the kernel: {error}");
+        source.fault(FaultKind::InvalidLaunch, message)
+    })?;
+    outcome.insert(built.map(Arc::new)).clone()
+}
+
+fn slot(key: Key) -> Arc<Slot> {
+    let mut shared = lock(&SHARED);
+    let Generations { young, old } = &mut *shared;
+    let promote = || old.remove(&key).unwrap_or_default();
+    let slot = young.entry(key).or_insert_with(promote).clone();
+    let evicted = (young.len() >= GENERATION).then(|| mem::replace(old, mem::take(young)));
+    // Freeing code is slow, so other threads should not wait for it.
+    drop(shared);
+    drop(evicted);
+    slot
+}
+
+/// No panic can leave what these locks guard half changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,104 @@
+//! One launch, from its shapes to its result.
+
+use std::any::TypeId;
+use std::sync::LazyLock;
+use std::sync::atomic::AtomicBool;
+
+use asc_ir::launch::{Fault, Launch};
+use asc_ir::{FaultKind, Kernel, Location};
+
+use crate::dim::Extents;
+use crate::{Error, IntoDim3, cache, limits, schedule};
+
+/// A kernel as the front end knows it, before it is lowered.
+#[derive(Clone, Copy, Debug)]
+pub struct Source {
+    /// Tells this kernel, with its generic arguments, from every other.
+    pub id: TypeId,
+    /// The function's name.
+    pub name: &'static str,
+    /// Where it was declared.
+    pub location: Location,
+    /// Its launch bound.
+    pub max_threads: u64,
+    /// Builds its IR for blocks of this shape. It is called on a thread with a large stack.
+    pub lower: fn(block: [u32; 3]) -> Result<Kernel, Fault>,
+}
+
+impl Source {
+    /// A fault that names the kernel's own line.
+    #[cold]
+    pub(crate) fn fault(&self, kind: FaultKind, message: String) -> Fault {
+        Fault::before_launch(kind, message, self.location)
+    }
+}
+
+/// The options of one launch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Settings {
+    /// Whether to run under the checker. `ASC_CHECK=1` turns it on regardless.
+    pub checked: bool,
+    /// The size of the dynamic shared memory.
+    pub shared_bytes: usize,
+}
+
+static CHECK_EVERY_LAUNCH: LazyLock<bool> = LazyLock::new(|| {
+    std::env::var_os("ASC_CHECK").is_some_and(|value| !value.is_empty() && value != "0")
+});
+
+/// Runs a grid of blocks to its end. SIMD and `global_vector` kernels take a block of one.
+///
+/// # Safety
+///
+/// - `source.lower` gives a kernel that checks its own accesses, and is the same for equal ids.
+/// - `args` has one word for each of that kernel's [`Param`](asc_ir::Param)s.
+/// - Each buffer in `args` is borrowed for the call, at its stated length: exclusively if it is
+///   writable, and any bits are valid for its elements.
+#[inline]
+pub unsafe fn launch(
+    source: &Source,
+    args: &[u64],
+    grid: impl IntoDim3,
+    block: impl IntoDim3,
+    settings: Settings,
+) -> Result<(), Error> {
+    // SAFETY: the caller keeps the same contract.
+    unsafe { launch_extents(source, args, grid.extents(), block.extents(), settings) }
+}
+
+/// [`launch`], compiled once and not for each type of shape.
+unsafe fn launch_extents(
+    source: &Source,
+    args: &[u64],
+    grid: Extents,
+    block: Extents,
+    settings: Settings,
+) -> Result<(), Error> {
+    let failed = |fault| Error::new(source.name, fault);
+    let invalid = |message| failed(source.fault(FaultKind::InvalidLaunch, message));
+    let block = limits::block(block, source.max_threads).map_err(invalid)?;
+    let grid = limits::grid(grid).map_err(invalid)?;
+    let blocks = grid[0] as u64 * grid[1] as u64 * grid[2] as u64;
+    if blocks == 0 {
+        return Ok(());
+    }
+
+    let checked = settings.checked || *CHECK_EVERY_LAUNCH;
+    let cached = cache::get(source, block, checked).map_err(failed)?;
+    let code = &*cached.code;
+    let launch = Launch {
+        args,
+        grid,
+        dynamic_shared_bytes: limits::block_memory(code.fixed_shared_bytes, settings.shared_bytes)
+            .map_err(invalid)?,
+        stop: &AtomicBool::new(false),
+    };
+    // SAFETY: the code was built from `source`, and the caller vouches for it and for `args`.
+    let run = |blocks| unsafe { code.run(&launch, blocks) };
+    // The checker sees the whole grid, so that it can compare the accesses of different blocks.
+    let outcome = match blocks == 1 || checked {
+        true => run(0..blocks),
+        false => schedule::run(blocks, &cached.pace, launch.stop, &run),
+    };
+    outcome.map_err(failed)
+}
