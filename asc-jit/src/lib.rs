@@ -2,4 +2,5 @@
 //!
 //! This crate is an implementation detail of `asc-vf` and has no stable API.
 
+mod backend;
 mod lanes;

@@ -4,6 +4,8 @@
 //! [`Program`] is built for the [`Target`] that a back end describes, and uses only what that has.
 //! A back end translates it one instruction at a time, in order.
 
+mod print;
+
 use cranelift_entity::{PrimaryMap, entity_impl};
 
 /// An immutable value. A constant is visible everywhere, and the back end chooses where to make it.

@@ -1,0 +1,136 @@
+//! Loads, stores and atomics.
+
+use cranelift_codegen::ir::{self, AtomicRmwOp, InstBuilder, MemFlagsData, Value, types};
+
+use super::translator::{Translated, Translator, invalid};
+use crate::lanes::{Address, Format, Reg};
+
+const UNALIGNED: MemFlagsData = MemFlagsData::new().with_notrap();
+const ALIGNED: MemFlagsData = MemFlagsData::trusted();
+
+impl Translator<'_> {
+    /// An address without its offset, in the pattern that folds into an addressing mode.
+    fn pointer(&mut self, address: Address) -> Translated {
+        let base = self.value(address.base)?;
+        let Some((index, scale)) = address.index else {
+            return Ok(base);
+        };
+        let mut index = self.value(index)?;
+        if scale > 1 {
+            let shift = i64::from(scale.ilog2());
+            index = self.cursor.ins().ishl_imm_u(index, shift);
+        }
+        Ok(self.cursor.ins().iadd(base, index))
+    }
+
+    pub fn load(&mut self, ty: ir::Type, format: Format, address: Address) -> Translated {
+        let (pointer, offset) = (self.pointer(address)?, address.offset);
+        let ins = self.cursor.ins();
+        Ok(match (format, ty.is_vector()) {
+            // Cranelift would fold a float load into `cmpps` or `cmppd`, aligned or not, and that
+            // faults. It does not look through a bitcast.
+            (Format::Whole, true) if self.isa.legacy_sse => {
+                let bits = ins.load(ty.as_int(), UNALIGNED, pointer, offset);
+                self.bitcast(ty, bits)
+            }
+            (Format::Whole, _) => ins.load(ty, UNALIGNED, pointer, offset),
+            (Format::U8, false) => ins.uload8(ty, UNALIGNED, pointer, offset),
+            (Format::I8, false) => ins.sload8(ty, UNALIGNED, pointer, offset),
+            (Format::U16, false) => ins.uload16(ty, UNALIGNED, pointer, offset),
+            (Format::I16, false) => ins.sload16(ty, UNALIGNED, pointer, offset),
+            (Format::U16, true) => ins.uload16x4(UNALIGNED, pointer, offset),
+            (Format::I16, true) => ins.sload16x4(UNALIGNED, pointer, offset),
+            (Format::U8 | Format::I8, true) => {
+                // The extending loads read eight bytes, and only four may be read.
+                let word = ins.load(types::I32, UNALIGNED, pointer, offset);
+                let vector = self.cursor.ins().scalar_to_vector(types::I32X4, word);
+                let bytes = self.bitcast(types::I8X16, vector);
+                (0..2).fold(bytes, |narrow, _| match format {
+                    Format::I8 => self.cursor.ins().swiden_low(narrow),
+                    _ => self.cursor.ins().uwiden_low(narrow),
+                })
+            }
+        })
+    }
+
+    pub fn store(&mut self, format: Format, address: Address, value: Reg) -> Translated<()> {
+        let vector = self.program.ty(value).vector;
+        let mut value = self.value(value)?;
+        let (pointer, offset) = (self.pointer(address)?, address.offset);
+        match format {
+            Format::U8 | Format::I8 if vector => value = self.pack(value, types::F32X4),
+            Format::U16 | Format::I16 if vector => value = self.pack(value, types::F64X2),
+            _ => {}
+        }
+        let ins = self.cursor.ins();
+        match format {
+            Format::U8 | Format::I8 if !vector => ins.istore8(UNALIGNED, value, pointer, offset),
+            Format::U16 | Format::I16 if !vector => ins.istore16(UNALIGNED, value, pointer, offset),
+            _ => ins.store(UNALIGNED, value, pointer, offset),
+        };
+        Ok(())
+    }
+
+    /// Truncates four lanes into one lane of `ty`: a float, so it stays in a vector register.
+    fn pack(&mut self, vector: Value, ty: ir::Type) -> Value {
+        let kept = ty.lane_type().bytes() as usize / 4;
+        let bytes = std::array::from_fn(|byte| (byte / kept % 4 * 4 + byte % kept) as u8);
+        let packed = self.shuffle_bytes(ty, vector, vector, bytes);
+        self.cursor.ins().extractlane(packed, 0)
+    }
+
+    fn atomic_pointer(&mut self, address: Address) -> Translated {
+        let pointer = self.pointer(address)?;
+        Ok(match i64::from(address.offset) {
+            0 => pointer,
+            offset => self.cursor.ins().iadd_imm_s(pointer, offset),
+        })
+    }
+
+    pub fn atomic_load(&mut self, ty: ir::Type, format: Format, address: Address) -> Translated {
+        let (stored, pointer) = (atomic_type(ty, format)?, self.atomic_pointer(address)?);
+        let value = self.cursor.ins().atomic_load(stored, ALIGNED, pointer);
+        Ok(self.resize(ty, value))
+    }
+
+    pub fn atomic_add(&mut self, ty: ir::Type, address: Address, amount: Reg) -> Translated {
+        let (pointer, amount) = (self.atomic_pointer(address)?, self.value(amount)?);
+        let ins = self.cursor.ins();
+        Ok(ins.atomic_rmw(ty, ALIGNED, AtomicRmwOp::Add, pointer, amount))
+    }
+
+    pub fn compare_exchange(
+        &mut self,
+        ty: ir::Type,
+        format: Format,
+        address: Address,
+        expected: Reg,
+        new: Reg,
+    ) -> Translated {
+        let (stored, pointer) = (atomic_type(ty, format)?, self.atomic_pointer(address)?);
+        let operands = [self.value(expected)?, self.value(new)?];
+        let [expected, new] = operands.map(|operand| self.resize(stored, operand));
+        let old = self
+            .cursor
+            .ins()
+            .atomic_cas(ALIGNED, pointer, expected, new);
+        Ok(self.resize(ty, old))
+    }
+
+    /// Truncates or zero-extends an integer scalar.
+    fn resize(&mut self, to: ir::Type, value: Value) -> Value {
+        match to.bits().cmp(&self.type_of(value).bits()) {
+            std::cmp::Ordering::Less => self.cursor.ins().ireduce(to, value),
+            std::cmp::Ordering::Equal => value,
+            std::cmp::Ordering::Greater => self.cursor.ins().uextend(to, value),
+        }
+    }
+}
+
+fn atomic_type(ty: ir::Type, format: Format) -> Translated<ir::Type> {
+    match format {
+        Format::Whole => Ok(ty),
+        Format::U16 => Ok(types::I16),
+        _ => invalid(format_args!("an atomic access to {format:?}")),
+    }
+}

@@ -1,0 +1,75 @@
+//! Where constants are made.
+//!
+//! A scalar is made at each use, where it becomes an immediate or a memory operand. A vector cannot
+//! be either, and Cranelift would spill one that lived long, so it is loaded from the pool at its
+//! use, and shared only with the uses that follow closely: those of the other interleaved vectors.
+
+use cranelift_codegen::cursor::FuncCursor;
+use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
+use cranelift_codegen::ir::{self, InstBuilder, Value, types};
+use rustc_hash::FxHashMap;
+
+use super::translator::{Translator, clif_type};
+use crate::lanes::{Constant, Reg};
+
+/// How many definitions a vector constant stays in its register without a use.
+const REUSE_DISTANCE: u64 = 4;
+
+#[derive(Default)]
+pub(super) struct Constants {
+    /// Counts definitions.
+    now: u64,
+    /// Each vector that has been made, with the time of its last use.
+    recent: FxHashMap<Reg, (Value, u64)>,
+}
+
+impl Constants {
+    pub fn advance(&mut self) {
+        self.now += 1;
+    }
+
+    /// For the start of a block, which they may not dominate, and for a call, which spills them.
+    pub fn forget_recent(&mut self) {
+        self.now += REUSE_DISTANCE + 1;
+    }
+}
+
+impl Translator<'_> {
+    pub fn constant(&mut self, reg: Reg, constant: &Constant) -> Value {
+        let ty = clif_type(self.program.ty(reg));
+        if !ty.is_vector() {
+            return make(&mut self.cursor, ty, constant);
+        }
+        let Constants { now, recent } = &mut self.constants;
+        let value = match recent.get(&reg) {
+            Some(&(value, used)) if *now - used <= REUSE_DISTANCE => value,
+            _ => make(&mut self.cursor, ty, constant),
+        };
+        recent.insert(reg, (value, *now));
+        value
+    }
+}
+
+pub(super) fn zero(cursor: &mut FuncCursor, ty: ir::Type) -> Value {
+    make(cursor, ty, &Constant::Splat(0))
+}
+
+fn make(cursor: &mut FuncCursor, ty: ir::Type, constant: &Constant) -> Value {
+    let lane = |index: u32| match constant {
+        Constant::Splat(bits) => *bits,
+        Constant::Lanes(lanes) => lanes[index as usize],
+    };
+    match ty {
+        types::I32 => cursor.ins().iconst(ty, i64::from(lane(0) as u32)),
+        types::I64 => cursor.ins().iconst(ty, lane(0) as i64),
+        types::F32 => cursor.ins().f32const(Ieee32::with_bits(lane(0) as u32)),
+        types::F64 => cursor.ins().f64const(Ieee64::with_bits(lane(0))),
+        _ => {
+            let lane_bytes = ty.lane_type().bytes() as usize;
+            let bytes = (0..ty.lane_count())
+                .flat_map(|index| lane(index).to_le_bytes().into_iter().take(lane_bytes));
+            let handle = cursor.func.dfg.constants.insert(bytes.collect());
+            cursor.ins().vconst(ty, handle)
+        }
+    }
+}

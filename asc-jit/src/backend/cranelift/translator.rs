@@ -1,0 +1,160 @@
+//! The state of one translation, and the choice of a routine for each instruction.
+
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::ir::{
+    self, AbiParam, Endianness, Function, InstBuilder, MemFlagsData, Signature, Value, types,
+};
+use cranelift_entity::SecondaryMap;
+
+use super::constants::Constants;
+use super::control::Flow;
+use super::isa::Isa;
+use super::slots::Slots;
+use crate::backend::CompileError;
+use crate::lanes::{Calc, Elem, Program, Reg, Type};
+
+pub(super) struct Translator<'a> {
+    pub program: &'a Program,
+    pub isa: &'a Isa,
+    pub cursor: FuncCursor<'a>,
+    pub flow: Flow,
+    pub slots: Slots<'a>,
+    pub constants: Constants,
+    values: SecondaryMap<Reg, Option<Value>>,
+    argument: Value,
+    helper_signature: ir::SigRef,
+}
+
+pub(super) type Translated<T = Value> = Result<T, CompileError>;
+
+/// Fills an empty function.
+pub(super) fn translate(program: &Program, isa: &Isa, function: &mut Function) -> Translated<()> {
+    let mut signature = Signature::new(isa.cranelift.default_call_conv());
+    signature.params.push(AbiParam::new(types::I64));
+    let helper_signature = function.import_signature(signature.clone());
+    signature.returns.push(AbiParam::new(types::I32));
+    function.signature = signature;
+
+    let entry = function.dfg.make_block();
+    let argument = function.dfg.append_block_param(entry, types::I64);
+    function.layout.append_block(entry);
+    let mut translator = Translator {
+        program,
+        isa,
+        cursor: FuncCursor::new(function).at_bottom(entry),
+        flow: Flow::default(),
+        slots: Slots::new(program),
+        constants: Constants::default(),
+        values: SecondaryMap::with_capacity(program.regs.len()),
+        argument,
+        helper_signature,
+    };
+    translator.body()?;
+    translator.slots.finish(translator.cursor.func);
+    Ok(())
+}
+
+pub(super) fn clif_type(ty: Type) -> ir::Type {
+    match (ty.elem, ty.vector) {
+        (Elem::I32, false) => types::I32,
+        (Elem::I64, false) => types::I64,
+        (Elem::F32, false) => types::F32,
+        (Elem::F64, false) => types::F64,
+        (Elem::I32, true) => types::I32X4,
+        (Elem::I64, true) => types::I64X2,
+        (Elem::F32, true) => types::F32X4,
+        (Elem::F64, true) => types::F64X2,
+    }
+}
+
+pub(super) fn invalid<T>(what: impl std::fmt::Debug) -> Translated<T> {
+    Err(CompileError::Invalid(format!("{what:?}")))
+}
+
+impl Translator<'_> {
+    /// A register's value at the cursor.
+    pub fn value(&mut self, reg: Reg) -> Translated {
+        match (self.values[reg], &self.program.regs[reg].constant) {
+            (Some(value), _) => Ok(value),
+            (None, Some(constant)) => Ok(self.constant(reg, constant)),
+            (None, None) => invalid(format_args!("a use of {reg} ahead of its definition")),
+        }
+    }
+
+    pub fn type_of(&self, value: Value) -> ir::Type {
+        self.cursor.func.dfg.value_type(value)
+    }
+
+    pub fn bitcast(&mut self, ty: ir::Type, value: Value) -> Value {
+        if self.type_of(value) == ty {
+            return value;
+        }
+        let lane_order = MemFlagsData::new().with_endianness(Endianness::Little);
+        self.cursor.ins().bitcast(ty, lane_order, value)
+    }
+
+    pub fn define(&mut self, reg: Reg, calc: &Calc) -> Translated<()> {
+        self.values[reg] = Some(self.calc(clif_type(self.program.ty(reg)), calc)?);
+        self.constants.advance();
+        Ok(())
+    }
+
+    fn calc(&mut self, ty: ir::Type, calc: &Calc) -> Translated {
+        match *calc {
+            Calc::Argument => Ok(self.argument),
+            Calc::Get(slot) => Ok(self.slots.get(slot, &mut self.cursor)),
+            Calc::Unary(op, a) => self.unary(op, a),
+            Calc::Binary(op, a, b) => self.binary(op, a, b),
+            Calc::Shift(op, a, amount) => self.shift(op, a, amount),
+            Calc::Fma(a, b, c) => {
+                let (a, b, c) = (self.value(a)?, self.value(b)?, self.value(c)?);
+                Ok(self.cursor.ins().fma(a, b, c))
+            }
+            Calc::Compare(op, a, b) => self.compare(op, a, b),
+            Calc::Select(condition, a, b) => self.select(condition, a, b),
+            Calc::Convert(conversion, a) => self.convert(conversion, ty, a),
+            Calc::Widen {
+                conversion,
+                source,
+                high,
+            } => self.widen(conversion, source, high),
+            Calc::Narrow(conversion, low, high) => self.narrow(conversion, low, high),
+            Calc::Bitcast(a) => self.value(a).map(|a| self.bitcast(ty, a)),
+            Calc::Splat(a) => self.value(a).map(|a| self.cursor.ins().splat(ty, a)),
+            Calc::Extract(a, lane) => {
+                let a = self.value(a)?;
+                Ok(self.cursor.ins().extractlane(a, lane))
+            }
+            Calc::Insert(vector, lane, scalar) => {
+                let (vector, scalar) = (self.value(vector)?, self.value(scalar)?);
+                Ok(self.cursor.ins().insertlane(vector, scalar, lane))
+            }
+            Calc::Permute(a, ref indices) => match <[u8; 4]>::try_from(&**indices) {
+                Ok(indices) => self.value(a).map(|a| self.shuffle(ty, a, a, indices)),
+                Err(_) => invalid(calc),
+            },
+            Calc::MaskBits(a) => self.value(a).map(|a| self.cursor.ins().vhigh_bits(ty, a)),
+            Calc::Load(format, address) => self.load(ty, format, address),
+            Calc::AtomicLoad(format, address) => self.atomic_load(ty, format, address),
+            Calc::AtomicAdd(address, a) => self.atomic_add(ty, address, a),
+            Calc::CompareExchange {
+                format,
+                address,
+                expected,
+                new,
+            } => self.compare_exchange(ty, format, address, expected, new),
+            Calc::MaskedLoad(..) | Calc::Gather { .. } => invalid(calc),
+        }
+    }
+
+    pub fn call(&mut self, address: u64, argument: Reg) -> Translated<()> {
+        let argument = self.value(argument)?;
+        let callee = self.cursor.ins().iconst(types::I64, address as i64);
+        let signature = self.helper_signature;
+        self.cursor
+            .ins()
+            .call_indirect(signature, callee, &[argument]);
+        self.constants.forget_recent();
+        Ok(())
+    }
+}

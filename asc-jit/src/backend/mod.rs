@@ -1,0 +1,101 @@
+//! Turns the lane form into machine code.
+
+mod cranelift;
+mod memory;
+#[cfg(test)]
+mod tests;
+
+use crate::lanes::{Program, Target};
+use memory::Executable;
+
+/// A way to make machine code. All give the same bits, except those of a NaN.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Backend {
+    /// Cranelift, with every feature of this CPU.
+    Host,
+    /// Cranelift for this CPU, with AVX, AVX2, AVX-512 and FMA switched off.
+    Baseline,
+    /// Cranelift for AArch64, whose code is compiled but cannot be run. It is an error unless
+    /// `cranelift-codegen` was built for that architecture.
+    Aarch64,
+}
+
+impl Backend {
+    /// What a program for this back end may use.
+    pub(crate) fn target(self) -> Target {
+        let x86 = cfg!(target_arch = "x86_64") && self != Backend::Aarch64;
+        Target {
+            lanes: 4,
+            registers: if x86 { 16 } else { 32 },
+            masked_memory: false,
+            gather: false,
+            lane_shifts: false,
+            half_floats: false,
+        }
+    }
+}
+
+/// Which texts to keep beside the code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Listings {
+    /// Cranelift's IR.
+    pub clif: bool,
+    /// The machine instructions.
+    pub asm: bool,
+}
+
+/// A compiled program's function.
+pub type Entry = unsafe extern "C" fn(*mut u8) -> u32;
+
+/// A compiled program. Dropping it frees the machine code.
+pub struct Code {
+    executable: Option<Executable>,
+    /// Cranelift's IR, if it was asked for.
+    pub clif: Option<String>,
+    /// The machine instructions, if they were asked for.
+    pub asm: Option<String>,
+    /// The size of the function's stack frame.
+    pub frame_bytes: u32,
+}
+
+impl Code {
+    /// The function, which is valid while `self` lives, or `None` for a foreign target.
+    pub fn entry(&self) -> Option<Entry> {
+        self.executable.as_ref().map(Executable::entry)
+    }
+}
+
+/// Why a program did not become machine code.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum CompileError {
+    /// The back end does not exist in this build, or for this CPU.
+    #[error("the {backend:?} back end is not available: {reason}")]
+    Unavailable {
+        /// The one that was asked for.
+        backend: Backend,
+        /// What Cranelift said.
+        reason: String,
+    },
+    /// The program breaks a rule of the lane form, or uses what its target lacks.
+    #[error("the back end cannot translate {0}")]
+    Invalid(String),
+    /// The code generator refused the function.
+    #[error("code generation failed: {0}")]
+    Codegen(String),
+    /// The system gave no executable memory.
+    #[error("no memory for machine code: {0}")]
+    Memory(String),
+}
+
+/// Compiles a program that was built for `backend.target()`.
+pub(crate) fn compile(
+    program: &Program,
+    backend: Backend,
+    listings: Listings,
+) -> Result<Code, CompileError> {
+    if program.target.lanes != backend.target().lanes {
+        let lanes = program.target.lanes;
+        return Err(CompileError::Invalid(format!("vectors of {lanes} lanes")));
+    }
+    cranelift::compile(program, backend, listings)
+}
