@@ -4,8 +4,10 @@
 //!
 //! - `n` is chosen to put `p` in [-1/4, 1/2], not to centre `r`. Then the sum never cancels into a
 //!   lower binade than that of `2^n p`, which would magnify the rounding of `p`.
-//! - `2^n - 1` is not an `f32` from `n = 25` on, and overflows at `n = 128`, where the result need
-//!   not. So it is split into a head that is a little smaller, and a tail that is added first.
+//! - `2^n - 1` is not an `f32` from `n = 25` on. So it is split into a head that is a little smaller,
+//!   and an exact tail that joins the polynomial.
+//! - `2^n` overflows at `n = 128`, where the result need not. So the scale is a quarter of it, and
+//!   what it multiplies is four times as great.
 //!
 //! The error is within 1 ULP.
 
@@ -25,14 +27,16 @@ const COEFFICIENTS: [f32; 6] = [
 /// What `LN_2` has in excess of ln 2.
 const LN_2_EXCESS: f32 = (LN_2 as f64 - std::f64::consts::LN_2) as f32;
 
-/// `n` is `floor(x * SLOPE + OFFSET)`. The slope is a little under `1 / ln 2`, so that `n` is 0 on
-/// all of [ln 3/4, ln 3/2] however the sum rounds.
-const SLOPE: f32 = 1.4425;
-const OFFSET: f32 = 0.415_04;
-/// Adding this leaves a fixed-point number, whose whole part is the exponent field of `2^(n - 1)`.
-const SHIFTER: f32 = 512.0 + 126.0;
+/// `n` is `floor(x * SLOPE + OFFSET)`. The slope is just enough under `1 / ln 2` that `n` is 0 on all
+/// of [ln 3/4, ln 3/2]. Any less, and `p` passes 1/2 far enough to break the bound at `n = 24`.
+const SLOPE: f32 = 1.44265;
+const OFFSET: f32 = 0.41504;
+/// Adding this leaves a fixed-point number, whose whole part is the exponent field of `2^(n - 2)`.
+const SHIFTER: f32 = 256.0 + 125.0;
 /// The bits below that number's point.
-const POINT: u32 = 14;
+const POINT: u32 = 15;
+/// The bits of `2^k` and of `-2^-k` add up to this.
+const MINUS_RECIPROCAL: u32 = 0xff00_0000;
 /// The share of `2^n - 1` that its head takes.
 const HEAD: f32 = 1.0 - 2.0 * f32::EPSILON;
 
@@ -40,15 +44,20 @@ pub fn expm1f<M: Machine>(input: F32<M>) -> F32<M> {
     // The result is -1 at the one bound, and overflows at the other.
     let x = input.at_least(-20.0).at_most(89.0);
 
-    let shifted = x.mul_add(SLOPE, SHIFTER + OFFSET).to_bits() & (u32::MAX << POINT);
-    let n = shifted.bitcast::<f32>() - SHIFTER;
-    let half_scale = (shifted << (23 - POINT)).bitcast::<f32>();
-    let r = n.mul_add(LN_2_EXCESS, n.mul_add(-LN_2, x));
-    let twice_p = (r * r).mul_add(r.polynomial(COEFFICIENTS.map(|c| 2.0 * c)), r + r);
+    // Doubling the sum makes its exponent even, so that the shift leaves the sign clear.
+    let sum = x.mul_add(2.0 * SLOPE, 2.0 * (SHIFTER + OFFSET));
+    let whole = sum.to_bits() & (u32::MAX << POINT);
+    let twice_n = whole.bitcast::<f32>() - 2.0 * SHIFTER;
+    let scale = (whole << (23 - POINT)).bitcast::<f32>();
+    let r = twice_n.mul_add(LN_2_EXCESS / 2.0, twice_n.mul_add(-LN_2 / 2.0, x));
 
-    let minus_head = half_scale.mul_add(-2.0 * HEAD, HEAD);
-    let tail = half_scale.mul_add(2.0, minus_head) - 1.0;
-    let result = half_scale.mul_add(twice_p, tail) - minus_head;
+    // 2^n - 1 = head + scale * tail
+    let head = scale.mul_add(4.0 * HEAD, -HEAD);
+    let minus_reciprocal = (MINUS_RECIPROCAL - scale.to_bits()).bitcast::<f32>();
+    let tail = head.mul_add(minus_reciprocal, 4.0) + minus_reciprocal;
+
+    let small_terms = (r * r).mul_add(r.polynomial(COEFFICIENTS.map(|c| 4.0 * c)), tail);
+    let result = scale.mul_add(r.mul_add(4.0, small_terms), head);
 
     // Zeros and subnormals give a zero of their own sign.
     let binade = input.binade();

@@ -14,6 +14,8 @@ mod fmod;
 mod fp8;
 mod narrow;
 mod round;
+#[cfg(test)]
+mod tests;
 
 use crate::{Builder, Ty, Value};
 use arith::Scalar;
