@@ -2,7 +2,6 @@
 
 use std::any::TypeId;
 use std::cell::RefCell;
-use std::hash::BuildHasher;
 use std::mem;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -17,8 +16,9 @@ use crate::schedule::Pace;
 
 /// The process keeps between one and two generations of this many kernels.
 const GENERATION: usize = 1024;
+const SET_BITS: u32 = 6;
 /// A thread keeps this many sets of this many kernels.
-const SETS: usize = 64;
+const SETS: usize = 1 << SET_BITS;
 const WAYS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -64,7 +64,7 @@ pub(crate) fn get(source: &Source, block: [u32; 3], checked: bool) -> Result<Rc<
         id: source.id,
         variant: x as u64 | (y as u64) << 16 | (z as u64) << 32 | (checked as u64) << 48,
     };
-    let set = FxBuildHasher.hash_one(key) as usize % SETS;
+    let set = set_index(source, key.variant);
     // A launch from the destructor of another thread-local may find this one gone.
     if let Ok(Some(cached)) = RECENT.try_with(|recent| find(&recent.borrow()[set], &key)) {
         return Ok(cached);
@@ -82,7 +82,16 @@ pub(crate) fn get(source: &Source, block: [u32; 3], checked: bool) -> Result<Rc<
     Ok(cached)
 }
 
-#[inline]
+/// A function's address tells kernels apart well enough to spread them, and unlike hashing the id it
+/// costs little in an unoptimised build.
+#[inline(always)]
+fn set_index(source: &Source, variant: u64) -> usize {
+    const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+    let mixed = (source.lower as usize as u64 ^ variant).wrapping_mul(GOLDEN_RATIO);
+    (mixed >> (u64::BITS - SET_BITS)) as usize
+}
+
+#[inline(always)]
 fn find(mut ways: &[Option<Rc<Cached>>], key: &Key) -> Option<Rc<Cached>> {
     while let [Some(cached), rest @ ..] = ways {
         if cached.key == *key {
@@ -127,4 +136,30 @@ fn slot(key: Key) -> Arc<Slot> {
 /// No panic can leave what these locks guard half changed.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use asc_ir::{Kernel, KernelKind, Location};
+
+    use super::*;
+
+    #[test]
+    fn code_is_freed_after_thousands_of_others_unless_it_is_still_used() {
+        const LOCATION: Location = Location { file: "", line: 1 };
+        let source = Source {
+            id: TypeId::of::<()>(),
+            name: "empty",
+            location: LOCATION,
+            max_threads: 2048,
+            lower: |_| Ok(Kernel::new("empty", KernelKind::Simt, LOCATION)),
+        };
+        let code = |block| Arc::downgrade(&get(&source, block, true).unwrap().code);
+        let (idle, used) = (code([1, 1, 2]), code([1, 1, 3]));
+        for x in 1..=2048 {
+            code([x, 1, 1]);
+            assert!(code([1, 1, 3]).ptr_eq(&used));
+        }
+        assert_eq!((idle.strong_count(), used.strong_count() > 0), (0, true));
+    }
 }

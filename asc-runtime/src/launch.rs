@@ -74,23 +74,32 @@ unsafe fn launch_extents(
     block: Extents,
     settings: Settings,
 ) -> Result<(), Error> {
+    /// `result.map_err(..)?`, without the three calls that it makes in an unoptimised build.
+    macro_rules! or_fail {
+        ($result:expr, $to_error:ident) => {
+            match $result {
+                Ok(value) => value,
+                Err(cause) => return Err($to_error(cause)),
+            }
+        };
+    }
     let failed = |fault| Error::new(source.name, fault);
     let invalid = |message| failed(source.fault(FaultKind::InvalidLaunch, message));
-    let block = limits::block(block, source.max_threads).map_err(invalid)?;
-    let grid = limits::grid(grid).map_err(invalid)?;
+    let block = or_fail!(limits::block(block, source.max_threads), invalid);
+    let grid = or_fail!(limits::grid(grid), invalid);
     let blocks = grid[0] as u64 * grid[1] as u64 * grid[2] as u64;
     if blocks == 0 {
         return Ok(());
     }
 
     let checked = settings.checked || *CHECK_EVERY_LAUNCH;
-    let cached = cache::get(source, block, checked).map_err(failed)?;
+    let cached = or_fail!(cache::get(source, block, checked), failed);
     let code = &*cached.code;
+    let dynamic = limits::block_memory(code.fixed_shared_bytes, settings.shared_bytes);
     let launch = Launch {
         args,
         grid,
-        dynamic_shared_bytes: limits::block_memory(code.fixed_shared_bytes, settings.shared_bytes)
-            .map_err(invalid)?,
+        dynamic_shared_bytes: or_fail!(dynamic, invalid),
         stop: &AtomicBool::new(false),
     };
     // SAFETY: the code was built from `source`, and the caller vouches for it and for `args`.

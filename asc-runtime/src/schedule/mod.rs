@@ -152,3 +152,6 @@ impl Queue<'_> {
 fn nanos_since(start: Instant) -> f64 {
     start.elapsed().as_secs_f64() * 1e9
 }
+
+#[cfg(test)]
+mod tests;
