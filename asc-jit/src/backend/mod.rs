@@ -2,6 +2,7 @@
 
 mod cranelift;
 mod memory;
+mod pressure;
 #[cfg(test)]
 mod tests;
 

@@ -1,16 +1,18 @@
 //! Where constants are made.
 //!
 //! A scalar is made at each use, where it becomes an immediate or a memory operand. A vector cannot
-//! be either, and Cranelift would spill one that lived long, so it is loaded from the pool at its
-//! use, and shared only with the uses that follow closely: those of the other interleaved vectors.
+//! be either. An innermost loop keeps as many in registers as fit. Any other would be spilled if it
+//! lived long, so it is loaded from the pool at its use, and shared only with the uses that follow
+//! closely: those of the other interleaved vectors.
 
 use cranelift_codegen::cursor::FuncCursor;
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::{self, InstBuilder, Value, types};
 use rustc_hash::FxHashMap;
 
-use super::translator::{Translator, clif_type};
-use crate::lanes::{Constant, Reg};
+use super::translator::{Translated, Translator, clif_type};
+use crate::backend::pressure::resident_constants;
+use crate::lanes::{Constant, Inst, Reg};
 
 /// How many definitions a vector constant stays in its register without a use.
 const REUSE_DISTANCE: u64 = 4;
@@ -21,6 +23,8 @@ pub(super) struct Constants {
     now: u64,
     /// Each vector that has been made, with the time of its last use.
     recent: FxHashMap<Reg, (Value, u64)>,
+    /// The vectors that were made ahead of the innermost hot loop.
+    resident: FxHashMap<Reg, Value>,
 }
 
 impl Constants {
@@ -35,12 +39,38 @@ impl Constants {
 }
 
 impl Translator<'_> {
+    /// Translates a loop with `translate`, after making the constants that it keeps in registers.
+    pub fn with_resident_constants(
+        &mut self,
+        body: &[Inst],
+        translate: impl FnOnce(&mut Self) -> Translated<()>,
+    ) -> Translated<()> {
+        if self.flow.cold {
+            return translate(self);
+        }
+        for reg in resident_constants(self.program, body) {
+            let value = self.value(reg)?;
+            self.constants.resident.insert(reg, value);
+        }
+        translate(self)?;
+        self.constants.resident.clear();
+        Ok(())
+    }
+
     pub fn constant(&mut self, reg: Reg, constant: &Constant) -> Value {
         let ty = clif_type(self.program.ty(reg));
         if !ty.is_vector() {
             return make(&mut self.cursor, ty, constant);
         }
-        let Constants { now, recent } = &mut self.constants;
+        let Constants {
+            now,
+            recent,
+            resident,
+        } = &mut self.constants;
+        // Cold code loads its own, so that it does not weigh on the loop's registers.
+        if let Some(&value) = resident.get(&reg).filter(|_| !self.flow.cold) {
+            return value;
+        }
         let value = match recent.get(&reg) {
             Some(&(value, used)) if *now - used <= REUSE_DISTANCE => value,
             _ => make(&mut self.cursor, ty, constant),

@@ -93,20 +93,24 @@ impl Translator<'_> {
             }
             Inst::Block(label, body) => self.labelled(*label, body, after, after),
             Inst::Loop(label, body) => {
-                let mut set = Vec::new();
-                walk(body, &mut |inst| {
-                    if let Inst::Set(slot, _) = inst {
-                        set.push(*slot);
-                    }
-                });
-                let header = self.new_block();
-                self.jump(header);
-                self.open(header);
-                self.slots.enter_loop(header, set);
-                self.labelled(*label, body, header, after)
+                self.with_resident_constants(body, |this| this.repeat(*label, body, after))
             }
             _ => invalid(inst),
         }
+    }
+
+    fn repeat(&mut self, label: Label, body: &[Inst], after: Block) -> Translated<()> {
+        let mut set = Vec::new();
+        walk(body, &mut |inst| {
+            if let Inst::Set(slot, _) = inst {
+                set.push(*slot);
+            }
+        });
+        let header = self.new_block();
+        self.jump(header);
+        self.open(header);
+        self.slots.enter_loop(header, set);
+        self.labelled(label, body, header, after)
     }
 
     fn labelled(

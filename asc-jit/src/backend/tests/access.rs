@@ -23,9 +23,10 @@ fn narrow_loads_extend_and_narrow_stores_truncate() {
         for ty in [INT, vector(Elem::I32)] {
             for (format, bytes, extend) in formats {
                 let mut b = Builder::new(backend);
-                for start in 0..3 {
+                let starts = [0, 1, Memory::BYTES - lane_count(backend, ty) * bytes];
+                for (index, start) in starts.into_iter().enumerate() {
                     let loaded = b.def(ty, Calc::Load(format, b.at(start)));
-                    b.store(64 + 32 * start, loaded);
+                    b.store(64 + 32 * index, loaded);
                 }
                 let whole = b.load(ty, 3);
                 b.push(Inst::Store(format, b.at(201), whole));
@@ -33,9 +34,9 @@ fn narrow_loads_extend_and_narrow_stores_truncate() {
                 let memory = Memory::patterned();
                 let mut expected = memory.clone();
                 for lane in 0..lane_count(backend, ty) {
-                    for start in 0..3 {
+                    for (index, start) in starts.into_iter().enumerate() {
                         let loaded = extend(memory.read(start + lane * bytes, bytes));
-                        expected.write(64 + 32 * start + lane * 4, 4, loaded);
+                        expected.write(64 + 32 * index + lane * 4, 4, loaded);
                     }
                     expected.write(201 + lane * bytes, bytes, memory.read(3 + lane * 4, 4));
                 }

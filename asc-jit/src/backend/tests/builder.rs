@@ -1,5 +1,9 @@
 //! Builds and runs small programs for any back end.
 
+use std::cell::RefCell;
+
+use memmap2::MmapMut;
+
 use crate::backend::{Backend, Code, Listings, compile};
 use crate::lanes::*;
 
@@ -142,10 +146,11 @@ impl Builder {
 
 /// What a test program works on.
 #[derive(Clone, Debug, PartialEq)]
-#[repr(C, align(64))]
-pub struct Memory(pub [u8; 512]);
+pub struct Memory(pub [u8; Memory::BYTES]);
 
 impl Memory {
+    pub const BYTES: usize = 512;
+
     /// No two neighbouring bytes are alike, and both signs occur.
     pub fn patterned() -> Self {
         Self(std::array::from_fn(|index| (index * 151 + 7) as u8))
@@ -161,10 +166,31 @@ impl Memory {
         self.0[offset..][..bytes].copy_from_slice(&bits.to_le_bytes()[..bytes]);
     }
 
-    /// The program's result, or `None` if it is for another architecture.
+    /// The program's result, or `None` if it is for another architecture. On Unix, an access past
+    /// the end of the memory faults.
     pub fn run(&mut self, code: &Code) -> Option<u32> {
-        // SAFETY: `code` is alive, and each test's program stays within this memory.
-        code.entry()
-            .map(|entry| unsafe { entry(self.0.as_mut_ptr()) })
+        let entry = code.entry()?;
+        GUARDED.with_borrow_mut(|pages| {
+            let memory = &mut pages[GUARD - Self::BYTES..GUARD];
+            memory.copy_from_slice(&self.0);
+            // SAFETY: `code` is alive, and each test's program stays within this memory.
+            let result = unsafe { entry(memory.as_mut_ptr()) };
+            self.0.copy_from_slice(memory);
+            Some(result)
+        })
     }
+}
+
+/// A multiple of any page size.
+const GUARD: usize = 1 << 16;
+
+thread_local! {
+    /// `GUARD` bytes that can be used, then as many that cannot.
+    static GUARDED: RefCell<MmapMut> = {
+        let mut pages = MmapMut::map_anon(2 * GUARD).unwrap();
+        #[cfg(unix)]
+        // SAFETY: these are whole pages of our own mapping, and nothing reads them.
+        assert_eq!(0, unsafe { libc::mprotect(pages[GUARD..].as_mut_ptr().cast(), GUARD, libc::PROT_NONE) });
+        RefCell::new(pages)
+    };
 }

@@ -1,6 +1,7 @@
 //! The shape of the machine code, and the memory that holds it.
 
 use super::builder::{Builder, INT, LONG, Memory, vector};
+use crate::backend::pressure::resident_constants;
 use crate::backend::{Backend, Code, Listings};
 use crate::lanes::*;
 
@@ -83,6 +84,37 @@ fn a_masked_loop_runs_until_its_last_lane_ends() {
                 assert_eq!(Some(got), doublings.find(|&x| x >= 1000.0));
             }
         }
+    }
+}
+
+#[test]
+fn a_polynomial_is_the_same_wherever_its_constants_are_made() {
+    for backend in super::BACKENDS {
+        for (ways, degree) in [(1, 4), (2, 12), (4, 20)] {
+            let input = |index| index as f32 / 32.0 - 1.5;
+            let mut memory = Memory::patterned();
+            (0..96).for_each(|index| memory.write(4 * index, 4, input(index).to_bits().into()));
+            let code = polynomial_loop(backend, ways, degree).finish(Listings::default());
+            if memory.run(&code).is_some() {
+                for index in 0..96 {
+                    let x = input(index).clamp(-1.0, 1.0);
+                    let sum = (1..degree).fold(x, |sum, term| sum.mul_add(x, 0.5 / term as f32));
+                    assert_eq!(memory.read(4 * index, 4), sum.to_bits().into());
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_loop_keeps_as_many_constants_as_fit() {
+    // Each way holds its input and its sum, and two of AArch64's 32 registers are reserved.
+    for (ways, degree, kept) in [(1, 4, 5), (4, 40, 22), (16, 4, 0)] {
+        let program = polynomial_loop(Backend::Aarch64, ways, degree).program;
+        let Some(Inst::Loop(_, body)) = program.body.last() else {
+            panic!("{program}");
+        };
+        assert_eq!(resident_constants(&program, body).len(), kept);
     }
 }
 

@@ -16,11 +16,6 @@ pub enum Operand {
     Divisor(Type),
 }
 
-/// Each operand has a cell of the memory, and the result has the next. All are unaligned.
-fn cell(index: usize) -> usize {
-    1 + 64 * index
-}
-
 pub fn truncate(elem: Elem, bits: u64) -> u64 {
     bits & (u64::MAX >> (64 - 8 * elem.bytes()))
 }
@@ -94,7 +89,9 @@ impl Case<'_> {
     pub fn check(&self, expect: impl Fn(&[Vec<u64>], usize) -> Option<u64>) {
         let mut rng = Rng::with_seed(1);
         let constants = (0..self.operands.len()).flat_map(|index| [Some(index); 4]);
-        for constant in constants.chain([None]) {
+        let loaded = (0..=self.operands.len() + 1).map(|last| (None, last));
+        for (constant, last) in constants.map(|index| (index, usize::MAX)).chain(loaded) {
+            let cell = |index| self.cell(index, index == last);
             let mut values: Vec<_> = self.samples(&mut rng);
             let mut b = Builder::new(self.backend);
             let regs: Vec<_> = (self.operands.iter().enumerate())
@@ -108,7 +105,7 @@ impl Case<'_> {
             b.store(cell(regs.len()), result);
             let code = b.finish(Listings::default());
 
-            for _ in 0..if constant.is_some() { 16 } else { 256 } {
+            for _ in 0..if constant.is_some() { 16 } else { 64 } {
                 let mut memory = Memory::patterned();
                 for (index, lanes) in self.samples(&mut rng).into_iter().enumerate() {
                     let bytes = self.operands[index].ty().elem.bytes() as usize;
@@ -136,6 +133,19 @@ impl Case<'_> {
                     );
                 }
             }
+        }
+    }
+
+    /// Where an operand lies, or with the next index the result: either unaligned, or at the very
+    /// end of the memory, where too wide an access faults.
+    fn cell(&self, index: usize, last: bool) -> usize {
+        let ty = self
+            .operands
+            .get(index)
+            .map_or(self.result, |operand| operand.ty());
+        match last {
+            true => Memory::BYTES - lane_count(self.backend, ty) * ty.elem.bytes() as usize,
+            false => 1 + 64 * index,
         }
     }
 

@@ -1,0 +1,125 @@
+//! Which vector constants an innermost loop can keep in registers.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+
+use crate::lanes::{Calc, Cold, Inst, Program, Reg, Slot};
+
+/// Registers left for the other constants, and for an instruction's temporaries.
+const RESERVED: usize = 2;
+
+/// The constants that fit beside the loop's other vectors, most used first. There are none if its
+/// hot path holds a loop or a call.
+pub(super) fn resident_constants(program: &Program, body: &[Inst]) -> Vec<Reg> {
+    let mut scan = Scan {
+        program,
+        now: 0,
+        lives: FxHashMap::default(),
+        constant_uses: FxHashMap::default(),
+    };
+    if !scan.list(body) {
+        return Vec::new();
+    }
+    let spare = (program.target.registers as usize).saturating_sub(scan.peak() + RESERVED);
+    let mut constants: Vec<_> = scan.constant_uses.into_iter().collect();
+    constants.sort_unstable_by_key(|&(reg, uses)| (Reverse(uses), reg));
+    let chosen = constants.into_iter().take(spare);
+    chosen.map(|(reg, _)| reg).collect()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Holder {
+    Reg(Reg),
+    Slot(Slot),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Life {
+    /// Read before it is written, so it comes from outside or from the last trip.
+    Throughout,
+    /// From one instruction up to another.
+    Between(usize, usize),
+    /// A copy of a slot that lives throughout, which shares its register.
+    Shared,
+}
+
+struct Scan<'a> {
+    program: &'a Program,
+    now: usize,
+    lives: FxHashMap<Holder, Life>,
+    constant_uses: FxHashMap<Reg, u32>,
+}
+
+impl Scan<'_> {
+    /// Follows the hot path, and gives up with `false` at a loop or a call.
+    fn list(&mut self, list: &[Inst]) -> bool {
+        list.iter().all(|inst| {
+            self.inst(inst);
+            match inst {
+                Inst::Loop(..) | Inst::Call(..) => false,
+                Inst::If {
+                    then,
+                    otherwise,
+                    cold,
+                    ..
+                } => {
+                    (*cold == Cold::Then || self.list(then))
+                        && (*cold == Cold::Otherwise || self.list(otherwise))
+                }
+                _ => inst.bodies().all(|body| self.list(body)),
+            }
+        })
+    }
+
+    fn inst(&mut self, inst: &Inst) {
+        let program = self.program;
+        self.now += 1;
+        inst.for_each_operand(|reg| match &program.regs[reg] {
+            info if !info.ty.vector => {}
+            info if info.constant.is_some() => *self.constant_uses.entry(reg).or_default() += 1,
+            _ => _ = self.touch(Holder::Reg(reg), Life::Throughout),
+        });
+        let fresh = Life::Between(self.now, self.now);
+        match *inst {
+            Inst::Def(reg, ref calc) if program.ty(reg).vector => {
+                let shared = matches!(*calc, Calc::Get(slot)
+                    if self.touch(Holder::Slot(slot), Life::Throughout) == Life::Throughout);
+                self.touch(Holder::Reg(reg), if shared { Life::Shared } else { fresh });
+            }
+            Inst::Set(slot, reg) if program.ty(reg).vector => {
+                self.touch(Holder::Slot(slot), fresh);
+            }
+            _ => {}
+        }
+    }
+
+    /// Extends a life to this instruction, or starts it as `first`.
+    fn touch(&mut self, holder: Holder, first: Life) -> Life {
+        let life = self.lives.entry(holder).or_insert(first);
+        if let Life::Between(_, end) = life {
+            *end = self.now;
+        }
+        *life
+    }
+
+    /// The most vectors that live at once.
+    fn peak(&self) -> usize {
+        let mut changes = vec![0isize; self.now + 1];
+        for life in self.lives.values() {
+            match *life {
+                Life::Throughout => changes[0] += 1,
+                Life::Between(start, end) => {
+                    changes[start] += 1;
+                    changes[end] -= 1;
+                }
+                Life::Shared => {}
+            }
+        }
+        let live = changes.into_iter().scan(0, |live, change| {
+            *live += change;
+            Some(*live as usize)
+        });
+        live.max().unwrap_or(0)
+    }
+}
