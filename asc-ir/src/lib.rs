@@ -8,6 +8,7 @@ pub mod interp;
 mod ir;
 pub mod launch;
 pub mod math;
+pub mod passes;
 mod print;
 mod steps;
 mod verify;

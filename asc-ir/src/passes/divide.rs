@@ -1,0 +1,74 @@
+//! Divides 32-bit integers by constants through multiplication, which has a vector form.
+
+use super::values::Values;
+use crate::BinaryOp::{self, *};
+use crate::{Expr, Ty, UnaryOp, Value};
+
+impl Values<'_> {
+    /// Rewrites the `Div` or `Rem` of `a` by `divisor`, whose bits are above one.
+    pub(super) fn divide(&mut self, op: BinaryOp, ty: Ty, a: Value, divisor: u64) -> Option<Value> {
+        let is_small = self.facts(a).max.max(divisor) <= u32::MAX.into();
+        if ty.bits() < 32 || !is_small {
+            return None;
+        }
+        if !self.switches.divide {
+            self.has_division = true;
+            return None;
+        }
+        if ty.bits() == 64 {
+            let narrow = self.cast(Ty::U32, a);
+            let result = self.binary_imm(op, narrow, divisor);
+            return Some(self.cast(ty, result));
+        }
+        let quotient = match ty {
+            Ty::I32 => self.signed_quotient(a, divisor as i32),
+            _ => self.unsigned_quotient(a, divisor, self.facts(a).max),
+        };
+        if op == Div {
+            return Some(quotient);
+        }
+        let multiple = self.binary_imm(Mul, quotient, divisor);
+        Some(self.binary(Sub, a, multiple))
+    }
+
+    /// Divides the magnitudes, and restores the sign.
+    fn signed_quotient(&mut self, a: Value, divisor: i32) -> Value {
+        let magnitude = match self.facts(a).is_natural(Ty::I32) {
+            true => a,
+            false => self.make(Expr::Unary(UnaryOp::Abs, a)),
+        };
+        let magnitude = self.cast(Ty::U32, magnitude);
+        let quotient = self.unsigned_quotient(magnitude, divisor.unsigned_abs().into(), 1 << 31);
+        let quotient = self.cast(Ty::I32, quotient);
+        let sign = self.binary_imm(Shr, a, 31);
+        let flipped = self.binary(Xor, quotient, sign);
+        match divisor < 0 {
+            true => self.binary(Sub, sign, flipped),
+            false => self.binary(Sub, flipped, sign),
+        }
+    }
+
+    /// `a / divisor` for a `U32` of at most `max`.
+    fn unsigned_quotient(&mut self, a: Value, divisor: u64, max: u64) -> Value {
+        let log = u64::from(divisor.ilog2());
+        if divisor.is_power_of_two() {
+            return self.binary_imm(Shr, a, log);
+        }
+        // A reciprocal that was rounded up is exact while `a` times its excess stays below one.
+        for shift in 0..=log {
+            let one = 1_u64 << (32 + shift);
+            let reciprocal = one.div_ceil(divisor);
+            if (reciprocal * divisor - one) * max < one {
+                let high = self.binary_imm(MulHigh, a, reciprocal);
+                return self.binary_imm(Shr, high, shift);
+            }
+        }
+        // One more bit always suffices. That 33rd bit adds `a`, by an average that cannot overflow.
+        let reciprocal = (1_u128 << (33 + log)).div_ceil(divisor.into());
+        let high = self.binary_imm(MulHigh, a, reciprocal as u64);
+        let gap = self.binary(Sub, a, high);
+        let half_gap = self.binary_imm(Shr, gap, 1);
+        let average = self.binary(Add, high, half_gap);
+        self.binary_imm(Shr, average, log)
+    }
+}

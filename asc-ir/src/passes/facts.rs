@@ -1,0 +1,136 @@
+//! What is known of the bits of an integer or `Bool`, read as an unsigned number.
+
+use crate::{BinaryOp, CompareOp, Ty};
+
+/// Bounds on a value's zero-extended bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Facts {
+    pub min: u64,
+    pub max: u64,
+    /// The bits that may be set.
+    pub ones: u64,
+}
+
+/// Every bit of `ty`.
+pub(super) fn all_bits(ty: Ty) -> u64 {
+    ty.truncate(u64::MAX)
+}
+
+impl Facts {
+    pub fn new(min: u64, max: u64, ones: u64) -> Facts {
+        let max = max.min(ones);
+        let ones = ones & u64::MAX.checked_shr(max.leading_zeros()).unwrap_or(0);
+        Facts { min, max, ones }
+    }
+
+    pub fn any(ty: Ty) -> Facts {
+        Facts::within(all_bits(ty))
+    }
+
+    pub fn exactly(bits: u64) -> Facts {
+        Facts::new(bits, bits, bits)
+    }
+
+    pub fn between(min: u64, max: u64) -> Facts {
+        Facts::new(min, max, u64::MAX)
+    }
+
+    fn within(ones: u64) -> Facts {
+        Facts::new(0, ones, ones)
+    }
+
+    pub fn constant(self) -> Option<u64> {
+        (self.min == self.max).then_some(self.min)
+    }
+
+    /// Whether a `ty` with these bits stands for the same number as an unsigned one.
+    pub fn is_natural(self, ty: Ty) -> bool {
+        !ty.is_signed() || self.max <= all_bits(ty) >> 1
+    }
+
+    /// What holds if both do. They only contradict each other in code that never runs.
+    pub fn and(self, other: Facts) -> Facts {
+        let both = Facts::new(
+            self.min.max(other.min),
+            self.max.min(other.max),
+            self.ones & other.ones,
+        );
+        if both.min <= both.max { both } else { self }
+    }
+
+    /// What holds if either does.
+    pub fn or(self, other: Facts) -> Facts {
+        Facts::new(
+            self.min.min(other.min),
+            self.max.max(other.max),
+            self.ones | other.ones,
+        )
+    }
+
+    /// The result of a cast from one integer, or `Bool`, to another.
+    pub fn cast(self, from: Ty, to: Ty) -> Facts {
+        if !self.is_natural(from) && to.bits() > from.bits() {
+            Facts::any(to)
+        } else if self.max <= all_bits(to) {
+            self
+        } else {
+            Facts::within(to.truncate(self.ones))
+        }
+    }
+
+    pub fn binary(op: BinaryOp, ty: Ty, a: Facts, b: Facts) -> Facts {
+        let all = all_bits(ty);
+        // The bounds survive wrapping if both ends wrap equally often.
+        let wrapped = |min: u128, max: u128, low_zeros: u32| {
+            let ones = all & u64::MAX.checked_shl(low_zeros).unwrap_or(0);
+            match min >> ty.bits() == max >> ty.bits() {
+                true => Facts::new(min as u64 & all, max as u64 & all, ones),
+                false => Facts::within(ones),
+            }
+        };
+        let [a_min, a_max, b_min, b_max] = [a.min, a.max, b.min, b.max].map(u128::from);
+        let (a_zeros, b_zeros) = (a.ones.trailing_zeros(), b.ones.trailing_zeros());
+        let amount = b.constant().map(|bits| bits as u32 & (ty.bits() - 1));
+        let natural = a.is_natural(ty) && b.is_natural(ty);
+        match (op, amount) {
+            (BinaryOp::Add, _) => wrapped(a_min + b_min, a_max + b_max, a_zeros.min(b_zeros)),
+            (BinaryOp::Sub, _) => {
+                let borrow = 1 << ty.bits();
+                let (min, max) = (borrow + a_min - b_max, borrow + a_max - b_min);
+                wrapped(min, max, a_zeros.min(b_zeros))
+            }
+            (BinaryOp::Mul, _) => wrapped(a_min * b_min, a_max * b_max, a_zeros + b_zeros),
+            (BinaryOp::MulHigh, _) => Facts::between(0, ((a_max * b_max) >> ty.bits()) as u64),
+            (BinaryOp::And, _) => Facts::new(0, a.max.min(b.max), a.ones & b.ones),
+            (BinaryOp::Or, _) => Facts::new(a.min.max(b.min), all, a.ones | b.ones),
+            (BinaryOp::Xor, _) => Facts::within(a.ones | b.ones),
+            (BinaryOp::Shl, Some(by)) => {
+                wrapped(a_min << by, a_max << by, 0).and(Facts::within(a.ones << by & all))
+            }
+            (BinaryOp::Shr, Some(by)) if a.is_natural(ty) => {
+                Facts::new(a.min >> by, a.max >> by, a.ones >> by)
+            }
+            (BinaryOp::Shr, None) if a.is_natural(ty) => Facts::between(0, a.max),
+            (BinaryOp::Div, _) if natural => {
+                Facts::between(a.min / b.max.max(1), a.max / b.min.max(1))
+            }
+            (BinaryOp::Rem, _) if natural => Facts::between(0, a.max.min(b.max.saturating_sub(1))),
+            (BinaryOp::Min, _) if natural => a.or(b).and(Facts::between(0, a.max.min(b.max))),
+            (BinaryOp::Max, _) if natural => a.or(b).and(Facts::between(a.min.max(b.min), all)),
+            _ => Facts::any(ty),
+        }
+    }
+
+    /// The result of comparing two integers or `Bool`s, if their bounds decide it.
+    pub fn compare(op: CompareOp, ty: Ty, a: Facts, b: Facts) -> Option<bool> {
+        let decide = |holds: bool, fails: bool| (holds || fails).then_some(holds);
+        let apart = a.max < b.min || b.max < a.min;
+        match op {
+            CompareOp::Eq => decide(false, apart),
+            CompareOp::Ne => decide(apart, false),
+            _ if !a.is_natural(ty) || !b.is_natural(ty) => None,
+            CompareOp::Lt => decide(a.max < b.min, b.max <= a.min),
+            CompareOp::Le => decide(a.max <= b.min, b.max < a.min),
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Transformations of a verified kernel, as each of its threads sees it.
+//!
+//! None of them knows about vector lanes. Each keeps a kernel valid, and keeps which threads are
+//! active at every statement that can tell: ballots, shuffles and barriers.
+
+mod algebra;
+mod casts;
+mod divide;
+mod duplicate;
+mod exits;
+mod facts;
+mod flatten;
+mod forward;
+mod lanes;
+mod promote;
+mod prune;
+mod select;
+mod trips;
+mod values;
+mod variables;
+
+pub use duplicate::duplicate;
+pub use exits::settle_exits;
+
+use crate::{Expr, Kernel, Label, Op, Site, Stmt, UnaryOp, Value, walk};
+
+macro_rules! switches {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// Which optimisations [`simplify`] makes.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub struct Switches {
+            $($(#[$doc])* pub $name: bool,)*
+        }
+
+        impl Switches {
+            /// Every optimisation.
+            pub const ALL: Switches = Switches { $($name: true,)* };
+            /// No optimisation.
+            pub const NONE: Switches = Switches { $($name: false,)* };
+
+            /// Sets each switch to the next answer of `choose`.
+            pub fn from_fn(mut choose: impl FnMut() -> bool) -> Switches {
+                Switches { $($name: choose(),)* }
+            }
+        }
+    };
+}
+
+switches! {
+    /// Removes blocks, and writes every branch that breaks away as `if c { ..; break }`.
+    flatten,
+    /// Replaces the reading of a variable with the value that it is known to hold.
+    forward,
+    /// Evaluates constants, and applies exact identities.
+    fold,
+    /// Tracks the ranges and clear bits of integers, for `fold` to use.
+    ranges,
+    /// Lets `fold` use what branches and checks have established.
+    conditions,
+    /// Has `fold` divide by constants through multiplication, which hides a remainder's range from
+    /// later calls.
+    divide,
+    /// Computes each pure expression once.
+    share,
+    /// Reuses a load until memory may have changed.
+    reuse_loads,
+    /// Turns small branches into selects.
+    select,
+    /// Unrolls short loops of a constant trip count. It needs `forward` and `fold`.
+    unroll,
+    /// Keeps local memory that is only used at fixed offsets in variables.
+    promote,
+    /// Removes statements whose results nothing needs.
+    prune,
+}
+
+/// Each round is linear, and nearly all kernels settle in three.
+const MAX_ROUNDS: usize = 8;
+/// The statements that unrolling may add to any kernel. A large one may also grow by a quarter.
+const GROWTH_ALLOWANCE: usize = 2048;
+
+/// Brings `kernel` close to single-assignment form, and drops every [`Op::CheckOverflow`].
+///
+/// [`settle_exits`] comes first, since it depends on which statements are left to run.
+pub fn simplify(kernel: &mut Kernel, switches: &Switches) {
+    let mut size = statement_count(&kernel.body);
+    let mut growth = GROWTH_ALLOWANCE + size / 4;
+    // Divisions wait for the rest to settle, which can use their ranges until then.
+    let mut divide = false;
+    for round in 1..=MAX_ROUNDS {
+        divide = switches.divide && (divide || round + 1 >= MAX_ROUNDS);
+        if switches.flatten {
+            flatten::run(kernel);
+        }
+        let growth_before = growth;
+        let has_division = forward::run(
+            kernel,
+            Switches {
+                divide,
+                ..*switches
+            },
+            &mut growth,
+        );
+        if switches.prune {
+            prune::run(kernel);
+        }
+        let promoted = switches.promote && promote::run(kernel);
+        let size_before = std::mem::replace(&mut size, statement_count(&kernel.body));
+        if !promoted && growth == growth_before && size == size_before {
+            if divide || !(has_division && switches.divide) {
+                break;
+            }
+            divide = true;
+        }
+    }
+}
+
+fn statement_count(body: &[Stmt]) -> usize {
+    let mut count = 0;
+    walk(body, &mut |_| count += 1);
+    count
+}
+
+/// The label that the last statement of `body` breaks to, if it is a break.
+fn final_break(body: &[Stmt]) -> Option<Label> {
+    match body.last()?.op {
+        Op::Break(label) => Some(label),
+        _ => None,
+    }
+}
+
+/// A statement that defines the opposite of `cond`, and the value that it defines.
+fn negation(kernel: &mut Kernel, cond: Value, site: Site) -> (Stmt, Value) {
+    let value = kernel.new_value(kernel.ty(cond));
+    let op = Op::Let(value, Expr::Unary(UnaryOp::Not, cond));
+    (Stmt { op, site }, value)
+}
+
+/// Whether a load may give something else after this statement itself than before it.
+fn changes_memory(op: &Op) -> bool {
+    match op {
+        Op::Let(_, expr) => expr.has_effect(),
+        Op::Store(..) | Op::Barrier | Op::TileSync(_) | Op::Fence => true,
+        _ => false,
+    }
+}

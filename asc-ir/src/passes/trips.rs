@@ -1,0 +1,110 @@
+//! Finds the loops that are worth unrolling, by running them on the constants alone.
+
+use rustc_hash::FxHashMap;
+
+use super::statement_count;
+use crate::{Expr, Kernel, Op, Stmt, Value, Var, any_stmt, eval, walk};
+
+const MAX_TRIPS: usize = 32;
+/// The most statements that may be left of one unrolled loop.
+const MAX_STATEMENTS: usize = 400;
+/// Copying this many statements that then fold away costs as much as keeping one.
+const COPIES_PER_STATEMENT: usize = 8;
+
+/// How to unroll a loop.
+pub(super) struct Unrolling {
+    /// How often its body starts. The last copy always breaks.
+    pub copies: usize,
+    /// About how many statements that makes, and at least one.
+    pub cost: usize,
+}
+
+/// Plans the unrolling of a loop, whose variables start with the constants that `on_entry` knows.
+pub(super) fn count(
+    kernel: &Kernel,
+    body: &[Stmt],
+    on_entry: &dyn Fn(Var) -> Option<u64>,
+) -> Option<Unrolling> {
+    let size = statement_count(body);
+    // Two copies of a region would share its variables.
+    if any_stmt(body, &|op| matches!(op, Op::Threads(_))) {
+        return None;
+    }
+    let mut run = Run {
+        kernel,
+        on_entry,
+        values: FxHashMap::default(),
+        variables: FxHashMap::default(),
+        kept: 0,
+        decided: false,
+    };
+    for copies in 1..=MAX_TRIPS + 1 {
+        run.decided = false;
+        let repeats = run.list(body);
+        let cost = run.kept.max((size * copies).div_ceil(COPIES_PER_STATEMENT));
+        if cost > MAX_STATEMENTS || repeats && !run.decided {
+            break;
+        }
+        if !repeats {
+            return Some(Unrolling { copies, cost });
+        }
+    }
+    None
+}
+
+struct Run<'a> {
+    kernel: &'a Kernel,
+    on_entry: &'a dyn Fn(Var) -> Option<u64>,
+    values: FxHashMap<Value, Option<u64>>,
+    variables: FxHashMap<Var, Option<u64>>,
+    /// The statements so far that will not fold away.
+    kept: usize,
+    /// Whether this trip met a branch on a constant, as an exit would be.
+    decided: bool,
+}
+
+impl Run<'_> {
+    fn bits(&self, value: Value) -> Option<u64> {
+        let computed = || *self.values.get(&value)?;
+        self.kernel.as_constant(value).or_else(computed)
+    }
+
+    /// Tells whether control may reach the end of `body`.
+    fn list(&mut self, body: &[Stmt]) -> bool {
+        body.iter().all(|stmt| self.statement(stmt))
+    }
+
+    fn statement(&mut self, stmt: &Stmt) -> bool {
+        match &stmt.op {
+            Op::Let(value, Expr::Get(var)) => {
+                let bits = self.variables.get(var).copied();
+                let bits = bits.unwrap_or_else(|| (self.on_entry)(*var));
+                self.values.insert(*value, bits);
+            }
+            Op::Let(value, expr) => {
+                let bits = eval::expr(self.kernel, *expr, |operand| self.bits(operand));
+                self.kept += usize::from(bits.is_none());
+                self.values.insert(*value, bits);
+            }
+            Op::Set(var, value) => _ = self.variables.insert(*var, self.bits(*value)),
+            Op::Check { ok, .. } if self.bits(*ok) == Some(1) => {}
+            Op::Break(_) => return false,
+            Op::If {
+                cond,
+                then,
+                otherwise,
+                ..
+            } if let Some(bit) = self.bits(*cond) => {
+                self.decided = true;
+                return self.list(if bit == 1 { then } else { otherwise });
+            }
+            _ => walk(std::slice::from_ref(stmt), &mut |stmt| {
+                self.kept += 1;
+                if let Op::Set(var, _) = stmt.op {
+                    self.variables.insert(var, None);
+                }
+            }),
+        }
+        true
+    }
+}
