@@ -71,7 +71,8 @@ impl Code {
     }
 
     fn build_here(source: &Source, block: [u32; 3], checked: bool) -> Result<Self, Fault> {
-        let kernel = (source.lower)(block)?;
+        let mut kernel = (source.lower)(block)?;
+        asc_ir::passes::settle_exits(&mut kernel);
         let verdict = asc_ir::verify(&kernel);
         if *DUMP_IR {
             eprint!("{kernel}");

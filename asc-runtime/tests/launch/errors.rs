@@ -38,6 +38,26 @@ fn a_kernel_that_cannot_be_built_fails_on_every_launch() {
     }
 }
 
+#[test]
+fn a_barrier_waits_only_for_threads_with_something_left_to_run() {
+    fn barrier_in_five_threads(b: &mut Builder) {
+        let (thread, five) = (b.expr(Expr::ThreadIdx(0)), b.u32(5));
+        let few = b.lt(thread, five);
+        b.if_then(few, |b| b.push(Op::Barrier));
+    }
+    let last = source::<[(); 3]>(|block| counting(block, barrier_in_five_threads));
+    assert_eq!(launch(&last, 1, 64), Ok([64, 0, 0, 0]));
+    let followed = source::<[(); 4]>(|block| {
+        counting(block, |b| {
+            barrier_in_five_threads(b);
+            let (cell, one) = (b.expr(Expr::Param(0)), b.u32(1));
+            b.expr(Expr::Atomic(AtomicOp::Add, cell, one));
+        })
+    });
+    let error = launch(&followed, 1, 64).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::DivergentBarrier);
+}
+
 /// Whether the overflow in a kernel is reported.
 fn overflow_is_found(checked: bool) -> bool {
     struct Overflows;
