@@ -1,0 +1,186 @@
+//! A kernel together with the launch to run it on.
+
+use std::sync::atomic::AtomicBool;
+
+use asc_ir::launch::{Fault, Launch};
+use asc_ir::{Builder, Expr, Kernel, KernelKind, Location, Param, Ty, Value};
+
+/// The bytes on each side of a buffer, which nothing may change.
+const MARGIN: usize = 128;
+const MARGIN_BYTE: u8 = 0xA5;
+
+/// What a kernel is given. Elements and scalars are zero-extended bits.
+#[derive(Clone, Debug)]
+pub enum Argument {
+    Scalar(u64),
+    Buffer(Ty, Vec<u64>),
+}
+
+#[derive(Clone)]
+pub struct Case {
+    pub kernel: Kernel,
+    pub inputs: Inputs,
+}
+
+#[derive(Clone, Debug)]
+pub struct Inputs {
+    pub arguments: Vec<Argument>,
+    pub grid: [u32; 3],
+    pub dynamic_shared_bytes: u32,
+}
+
+/// A buffer argument, by the index of its first word.
+#[derive(Clone, Copy)]
+pub struct Buffer {
+    pub word: u32,
+    pub ty: Ty,
+}
+
+/// The final elements of each buffer, with the index of its first word.
+pub type Outcome = Result<Vec<(usize, Vec<u64>)>, Fault>;
+
+pub fn line(line: u32) -> Location {
+    let file = "kernel.rs";
+    Location { file, line }
+}
+
+pub fn builder(kind: KernelKind) -> Builder {
+    Builder::new(Kernel::new("kernel", kind, line(1)))
+}
+
+impl Inputs {
+    pub fn new(grid: [u32; 3]) -> Inputs {
+        Inputs {
+            arguments: Vec::new(),
+            grid,
+            dynamic_shared_bytes: 0,
+        }
+    }
+
+    /// Adds a scalar argument, and reads it.
+    pub fn scalar(&mut self, b: &mut Builder, ty: Ty, bits: u64) -> Value {
+        self.arguments.push(Argument::Scalar(ty.truncate(bits)));
+        b.param(Param::Scalar(ty))
+    }
+
+    pub fn buffer(
+        &mut self,
+        b: &mut Builder,
+        ty: Ty,
+        elements: Vec<u64>,
+        writable: bool,
+    ) -> Buffer {
+        let word = b.kernel.params.len() as u32;
+        let pointer = Param::Buffer {
+            element_size: ty.bytes(),
+            writable,
+        };
+        b.kernel.params.extend([pointer, Param::Scalar(Ty::U64)]);
+        self.arguments.push(Argument::Buffer(ty, elements));
+        Buffer { word, ty }
+    }
+
+    /// Has `engine` run the launch on fresh copies of the buffers, which are valid for that call.
+    pub fn launch(&self, engine: impl FnOnce(&Launch) -> Result<(), Fault>) -> Outcome {
+        let mut words = Vec::new();
+        let mut buffers = Vec::new();
+        for argument in &self.arguments {
+            match argument {
+                Argument::Scalar(bits) => words.push(*bits),
+                Argument::Buffer(ty, elements) => {
+                    let mut storage = Storage::new(*ty, elements);
+                    let word = words.len();
+                    words.extend([storage.address(), elements.len() as u64]);
+                    buffers.push((word, storage));
+                }
+            }
+        }
+        let result = engine(&Launch {
+            args: &words,
+            grid: self.grid,
+            dynamic_shared_bytes: self.dynamic_shared_bytes,
+            stop: &AtomicBool::new(false),
+        });
+        let contents = buffers.iter().map(|(word, s)| (*word, s.elements()));
+        result.and(Ok(contents.collect()))
+    }
+}
+
+impl Buffer {
+    pub fn len(self, b: &mut Builder) -> Value {
+        b.expr(Expr::Param(self.word + 1))
+    }
+
+    /// The address of an element, unchecked.
+    pub fn element(self, b: &mut Builder, index: Value) -> Value {
+        let base = b.expr(Expr::Param(self.word));
+        b.element(base, index, self.ty.bytes().into())
+    }
+}
+
+/// A buffer between margins, aligned for its elements and no better.
+struct Storage {
+    bytes: Vec<u8>,
+    elements: std::ops::Range<usize>,
+    size: usize,
+}
+
+impl Storage {
+    fn new(ty: Ty, elements: &[u64]) -> Storage {
+        let size = ty.bytes() as usize;
+        let mut bytes = vec![MARGIN_BYTE; elements.len() * size + 3 * MARGIN];
+        let start = MARGIN + bytes.as_ptr().addr().wrapping_neg() % 64 + size;
+        for (slot, bits) in bytes[start..].chunks_mut(size).zip(elements) {
+            slot.copy_from_slice(&bits.to_le_bytes()[..size]);
+        }
+        Storage {
+            bytes,
+            elements: start..start + elements.len() * size,
+            size,
+        }
+    }
+
+    fn address(&mut self) -> u64 {
+        (self.bytes.as_mut_ptr().expose_provenance() + self.elements.start) as u64
+    }
+
+    fn elements(&self) -> Vec<u64> {
+        let (before, after) = (..self.elements.start, self.elements.end..);
+        let mut margins = self.bytes[before].iter().chain(&self.bytes[after]);
+        assert!(
+            margins.all(|&byte| byte == MARGIN_BYTE),
+            "a store missed its buffer"
+        );
+        let word = |slot: &[u8]| slot.iter().rfold(0, |bits, &b| bits << 8 | u64::from(b));
+        let slots = self.bytes[self.elements.clone()].chunks(self.size);
+        slots.map(word).collect()
+    }
+}
+
+impl Case {
+    /// The grid, and the argument words that the kernel reads.
+    pub fn describe_launch(&self) -> String {
+        let mut read = Vec::new();
+        asc_ir::walk(&self.kernel.body, &mut |stmt| {
+            if let asc_ir::Op::Let(_, Expr::Param(word)) = stmt.op {
+                read.push(word);
+            }
+        });
+        let mut text = format!("grid {:?}", self.inputs.grid);
+        let mut word = 0;
+        for argument in &self.inputs.arguments {
+            let (words, shown) = match argument {
+                Argument::Scalar(bits) => (1, format!("{bits:#x}")),
+                Argument::Buffer(ty, elements) => {
+                    let (count, first) = (elements.len(), &elements[..elements.len().min(8)]);
+                    (2, format!("{count} of {ty}, from {first:x?}"))
+                }
+            };
+            if (word..word + words).any(|word| read.contains(&word)) {
+                text += &format!("\nargument {word}: {shown}");
+            }
+            word += words;
+        }
+        text
+    }
+}

@@ -1,0 +1,63 @@
+//! The ways to run a kernel, and their comparison with the interpreter.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use asc_ir::interp::{self, Checks};
+use asc_ir::passes::{Switches, simplify};
+use asc_ir::{Kernel, verify};
+use fastrand::Rng;
+
+use crate::case::{Case, Inputs, Outcome};
+
+/// Runs a case whose exits are settled. It draws its options from the generator, and may panic.
+pub type Engine = fn(&Case, &mut Rng) -> Outcome;
+
+pub const ENGINES: &[(&str, Engine)] = &[
+    ("all passes", |case, _| simplified(case, &Switches::ALL)),
+    ("some passes", |case, rng| simplified(case, &switches(rng))),
+];
+
+/// Random switches, most of them on.
+pub fn switches(rng: &mut Rng) -> Switches {
+    let odds = rng.u32(2..8);
+    Switches::from_fn(|| rng.u32(..odds) != 0)
+}
+
+pub fn interpret(kernel: &Kernel, inputs: &Inputs) -> Outcome {
+    // SAFETY: the launch's buffers are valid, and used by nothing else, during the call.
+    inputs.launch(|launch| unsafe { interp::run(kernel, launch, Checks::None) })
+}
+
+fn simplified(case: &Case, switches: &Switches) -> Outcome {
+    let mut kernel = case.kernel.clone();
+    simplify(&mut kernel, switches);
+    if let Err(error) = verify(&kernel) {
+        panic!("{error}, after {switches:?}:\n{kernel}");
+    }
+    interpret(&kernel, &case.inputs)
+}
+
+/// How `engine`, with the options of `seed`, differs from the `expected` outcome of `case`.
+pub fn difference(case: &Case, expected: &Outcome, engine: Engine, seed: u64) -> Option<String> {
+    let run = AssertUnwindSafe(|| engine(case, &mut Rng::with_seed(seed)));
+    match catch_unwind(run) {
+        Ok(found) => compare(expected, &found),
+        Err(_) => Some("it panicked".into()),
+    }
+}
+
+/// Where several threads fault, engines may report different ones.
+pub fn compare(expected: &Outcome, found: &Outcome) -> Option<String> {
+    match (expected, found) {
+        (Err(_), Err(_)) => None,
+        (Err(fault), Ok(_)) => Some(format!("it missed {fault:?}")),
+        (Ok(_), Err(fault)) => Some(format!("it reported {fault:?}")),
+        (Ok(expected), Ok(found)) => expected.iter().zip(found).find_map(|((word, a), (_, b))| {
+            let index = a.iter().zip(b).position(|(a, b)| a != b)?;
+            let (expected, found) = (a[index], b[index]);
+            Some(format!(
+                "element {index} of argument {word} is {found:#x}, not {expected:#x}"
+            ))
+        }),
+    }
+}

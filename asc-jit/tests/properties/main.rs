@@ -1,0 +1,14 @@
+//! Seeded property tests: every engine must compute what the interpreter does.
+//!
+//! `ASC_FUZZ_SECONDS=n` runs random kernels for that long, and `ASC_FUZZ_SEED=s` runs only that
+//! one. With both, the run starts from that seed. Add `-- --nocapture` to see the count.
+
+mod case;
+mod engines;
+mod exits;
+mod generate;
+mod matrix;
+mod numbers;
+mod random;
+mod shrink;
+mod simplify;

@@ -1,0 +1,68 @@
+//! Random kernels on every engine.
+
+use std::time::{Duration, Instant};
+
+use asc_ir::passes::settle_exits;
+use asc_ir::verify;
+
+use crate::engines::{ENGINES, compare, difference, interpret};
+use crate::generate::generate;
+use crate::shrink::{is_defined, shrink};
+
+const DEFAULT_KERNELS: u64 = 400;
+
+fn setting(name: &str) -> Option<u64> {
+    let text = std::env::var(name).ok()?;
+    Some(text.parse().expect("the setting is a whole number"))
+}
+
+/// Tells whether the kernel ran without a fault.
+fn check(seed: u64) -> bool {
+    let mut case = generate(seed);
+    verify(&case.kernel).unwrap_or_else(|error| panic!("seed {seed}: {error}\n{}", case.kernel));
+    let original = case.kernel.clone();
+    settle_exits(&mut case.kernel);
+    verify(&case.kernel).unwrap_or_else(|error| panic!("seed {seed}, settled: {error}"));
+    let expected = interpret(&case.kernel, &case.inputs);
+    assert!(is_defined(&expected), "seed {seed}: {expected:?}");
+    if original.body != case.kernel.body {
+        // Settling may only remove a fault.
+        let before = interpret(&original, &case.inputs);
+        let change = compare(&before, &expected).filter(|_| before.is_ok());
+        assert_eq!(change, None, "seed {seed}, on settling:\n{original}");
+    }
+    for &(name, engine) in ENGINES {
+        if let Some(first) = difference(&case, &expected, engine, seed) {
+            eprintln!("ASC_FUZZ_SEED={seed} fails on {name}: {first}");
+            let (case, last) = shrink(case, engine, seed);
+            panic!(
+                "ASC_FUZZ_SEED={seed} fails on {name}. Shrunk, {}:\n{}\n{}",
+                last.unwrap_or(first),
+                case.kernel,
+                case.describe_launch()
+            );
+        }
+    }
+    expected.is_ok()
+}
+
+#[test]
+fn engines_agree_on_random_kernels() {
+    let (seed, seconds) = (setting("ASC_FUZZ_SEED"), setting("ASC_FUZZ_SECONDS"));
+    let start = Instant::now();
+    let goes_on = |count: u64| match (seconds, seed) {
+        (Some(seconds), _) => start.elapsed() < Duration::from_secs(seconds),
+        (None, Some(_)) => count < 1,
+        (None, None) => count < DEFAULT_KERNELS,
+    };
+    let (mut count, mut faulted) = (0, 0);
+    while goes_on(count) {
+        faulted += u64::from(!check(seed.unwrap_or(0) + count));
+        count += 1;
+    }
+    println!("{count} random kernels agree, {faulted} of them on a fault");
+    if count >= DEFAULT_KERNELS {
+        let useful = count / 100..count / 4;
+        assert!(useful.contains(&faulted), "{faulted} of {count} faulted");
+    }
+}
