@@ -1,6 +1,8 @@
 //! The ways to run a kernel, and their comparison with the interpreter.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::cell::RefCell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
 
 use asc_ir::interp::{self, Checks};
 use asc_ir::passes::{Switches, simplify};
@@ -39,11 +41,29 @@ fn simplified(case: &Case, switches: &Switches) -> Outcome {
 
 /// How `engine`, with the options of `seed`, differs from the `expected` outcome of `case`.
 pub fn difference(case: &Case, expected: &Outcome, engine: Engine, seed: u64) -> Option<String> {
-    let run = AssertUnwindSafe(|| engine(case, &mut Rng::with_seed(seed)));
-    match catch_unwind(run) {
+    match catch_quietly(|| engine(case, &mut Rng::with_seed(seed))) {
         Ok(found) => compare(expected, &found),
-        Err(_) => Some("it panicked".into()),
+        Err(text) => Some(format!("it {text}")),
     }
+}
+
+/// Gives the text of a panic without printing it, as shrinking repeats it hundreds of times.
+fn catch_quietly<T>(run: impl FnOnce() -> T) -> Result<T, String> {
+    thread_local!(static CAUGHT: RefCell<Option<String>> = const { RefCell::new(None) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let print = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            CAUGHT.with_borrow_mut(|caught| match caught {
+                Some(text) => *text = info.to_string(),
+                None => print(info),
+            });
+        }));
+    });
+    CAUGHT.set(Some(String::new()));
+    let result = panic::catch_unwind(AssertUnwindSafe(run));
+    let text = CAUGHT.take().unwrap_or_default();
+    result.map_err(|_| text)
 }
 
 /// Where several threads fault, engines may report different ones.

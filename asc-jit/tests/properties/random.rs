@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use asc_ir::passes::settle_exits;
 use asc_ir::verify;
 
-use crate::engines::{ENGINES, compare, difference, interpret};
+use crate::engines::{ENGINES, Engine, compare, difference, interpret};
 use crate::generate::generate;
 use crate::shrink::{is_defined, shrink};
 
@@ -33,7 +33,7 @@ fn check(seed: u64) -> bool {
     }
     for &(name, engine) in ENGINES {
         if let Some(first) = difference(&case, &expected, engine, seed) {
-            eprintln!("ASC_FUZZ_SEED={seed} fails on {name}: {first}");
+            eprintln!("shrinking seed {seed}, which fails on {name}");
             let (case, last) = shrink(case, engine, seed);
             panic!(
                 "ASC_FUZZ_SEED={seed} fails on {name}. Shrunk, {}:\n{}\n{}",
@@ -65,4 +65,11 @@ fn engines_agree_on_random_kernels() {
         let useful = count / 100..count / 4;
         assert!(useful.contains(&faulted), "{faulted} of {count} faulted");
     }
+}
+
+#[test]
+fn an_engine_that_panics_differs() {
+    let engine: Engine = |_, _| panic!("lost its way");
+    let text = difference(&generate(0), &Ok(Vec::new()), engine, 0).unwrap();
+    assert!(text.contains("lost its way"), "{text}");
 }
