@@ -1,6 +1,24 @@
 //! Compiles the kernel IR of asc-vf to host SIMD.
 //!
+//! A kernel is simplified, given a guard that stands in for its threads' checks (`speculate`), split
+//! at its barriers (`reshape`), put on vector lanes (`vectorize`, `lanes`) and translated to machine
+//! code (`backend`).
+//!
 //! This crate is an implementation detail of `asc-vf` and has no stable API.
 
+mod analysis;
 mod backend;
+mod frame;
 mod lanes;
+mod options;
+mod pipeline;
+mod reshape;
+mod run;
+mod speculate;
+mod stack;
+mod vectorize;
+
+pub use backend::{Backend, CompileError, Listings};
+pub use options::Options;
+pub use pipeline::{Compiled, compile};
+pub use stack::on_large_stack;

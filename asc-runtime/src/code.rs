@@ -1,18 +1,15 @@
 //! Turns a kernel's source into something that runs.
 
-use std::any::Any;
+use std::io;
 use std::ops::Range;
 use std::sync::LazyLock;
-use std::{io, thread};
 
 use asc_ir::interp::{Checks, Program};
 use asc_ir::launch::{Fault, Launch};
 use asc_ir::{FaultKind, Kernel};
+use asc_jit::{CompileError, Compiled, Options};
 
 use crate::{Source, limits};
-
-/// Lowering and the passes recurse as deeply as the kernel nests. Only touched pages cost memory.
-const COMPILER_STACK_BYTES: usize = 256 << 20;
 
 static DUMP_IR: LazyLock<bool> = LazyLock::new(|| {
     std::env::var("ASC_DUMP").is_ok_and(|stages| stages.split(',').any(|s| s.trim() == "ir"))
@@ -25,13 +22,16 @@ pub(crate) struct Code {
 }
 
 enum Engine {
-    Interpreter(Program, Checks),
+    Checker(Box<Program>),
+    Jit(Box<Compiled>),
 }
 
 impl Engine {
-    fn new(kernel: &Kernel, checked: bool) -> Result<Self, Fault> {
-        let checks = if checked { Checks::All } else { Checks::None };
-        Ok(Engine::Interpreter(Program::new(kernel), checks))
+    fn new(kernel: &Kernel, checked: bool) -> Result<Self, CompileError> {
+        Ok(match checked {
+            true => Engine::Checker(Box::new(Program::new(kernel))),
+            false => Engine::Jit(Box::new(asc_jit::compile(kernel, &Options::from_env())?)),
+        })
     }
 }
 
@@ -46,7 +46,8 @@ impl Code {
         // SAFETY: the caller's contract covers that of each engine.
         unsafe {
             match &self.engine {
-                Engine::Interpreter(program, checks) => program.run(launch, blocks, *checks),
+                Engine::Checker(program) => program.run(launch, blocks, Checks::All),
+                Engine::Jit(compiled) => compiled.run(launch, blocks),
             }
         }
     }
@@ -60,14 +61,8 @@ impl Code {
         block: [u32; 3],
         checked: bool,
     ) -> io::Result<Result<Self, Fault>> {
-        thread::scope(|scope| {
-            let compiler = thread::Builder::new()
-                .name("asc-vf compiler".into())
-                .stack_size(COMPILER_STACK_BYTES)
-                .spawn_scoped(scope, || Self::build_here(source, block, checked))?;
-            let panicked = |panic: Box<dyn Any + Send>| Err(internal(source, panic_text(&*panic)));
-            Ok(compiler.join().unwrap_or_else(panicked))
-        })
+        let built = asc_jit::on_large_stack(|| Self::build_here(source, block, checked))?;
+        Ok(built.unwrap_or_else(|panic| Err(internal(source, &panic))))
     }
 
     fn build_here(source: &Source, block: [u32; 3], checked: bool) -> Result<Self, Fault> {
@@ -85,7 +80,8 @@ impl Code {
         limits::block_memory(fixed_shared_bytes, 0)
             .map_err(|message| source.fault(FaultKind::InvalidLaunch, message))?;
         Ok(Code {
-            engine: Engine::new(&kernel, checked)?,
+            engine: Engine::new(&kernel, checked)
+                .map_err(|error| internal(source, &error.to_string()))?,
             fixed_shared_bytes,
         })
     }
@@ -94,10 +90,4 @@ impl Code {
 fn internal(source: &Source, cause: &str) -> Fault {
     let message = format!("the kernel could not be compiled: {cause}");
     source.fault(FaultKind::Unsupported, message)
-}
-
-fn panic_text(panic: &(dyn Any + Send)) -> &str {
-    let formatted = panic.downcast_ref::<String>().map(String::as_str);
-    let literal = panic.downcast_ref::<&str>().copied();
-    formatted.or(literal).unwrap_or("the compiler panicked")
 }

@@ -4,7 +4,13 @@
 //! [`Program`] is built for the [`Target`] that a back end describes, and uses only what that has.
 //! A back end translates it one instruction at a time, in order.
 
+mod builder;
+mod fold;
+mod ops;
 mod print;
+mod prune;
+
+pub use builder::{Builder, Flow};
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 

@@ -7,6 +7,7 @@ use std::sync::Once;
 use asc_ir::interp::{self, Checks};
 use asc_ir::passes::{Switches, simplify};
 use asc_ir::{Kernel, verify};
+use asc_jit::{Backend, Options};
 use fastrand::Rng;
 
 use crate::case::{Case, Inputs, Outcome};
@@ -17,6 +18,16 @@ pub type Engine = fn(&Case, &mut Rng) -> Outcome;
 pub const ENGINES: &[(&str, Engine)] = &[
     ("all passes", |case, _| simplified(case, &Switches::ALL)),
     ("some passes", |case, rng| simplified(case, &switches(rng))),
+    ("the JIT", |case, _| {
+        compiled(case, &Options::optimized(Backend::Host))
+    }),
+    ("the JIT with some options", |case, rng| {
+        let (backend, odds) = (
+            [Backend::Host, Backend::Baseline][rng.usize(..2)],
+            rng.u32(2..8),
+        );
+        compiled(case, &Options::from_fn(backend, || rng.u32(..odds) != 0))
+    }),
 ];
 
 /// Random switches, most of them on.
@@ -37,6 +48,20 @@ fn simplified(case: &Case, switches: &Switches) -> Outcome {
         panic!("{error}, after {switches:?}:\n{kernel}");
     }
     interpret(&kernel, &case.inputs)
+}
+
+fn compiled(case: &Case, options: &Options) -> Outcome {
+    let code = asc_jit::compile(&case.kernel, options)
+        .unwrap_or_else(|error| panic!("{error}, with {options:?}"));
+    case.inputs.launch(|launch| {
+        let blocks = launch
+            .grid
+            .iter()
+            .map(|&extent| u64::from(extent))
+            .product();
+        // SAFETY: the launch's buffers are valid, and a case checks its own accesses.
+        unsafe { code.run(launch, 0..blocks) }
+    })
 }
 
 /// How `engine`, with the options of `seed`, differs from the `expected` outcome of `case`.

@@ -1,0 +1,380 @@
+//! Builds a [`Program`], placing each instruction where it runs least often.
+//!
+//! A pure instruction is computed once, outside every loop that it does not depend on. Work on
+//! different registers of a wide gang goes into *strands*, which are laid out one after another, so
+//! that a chain of operations stays in registers however many lanes there are.
+
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use rustc_hash::FxHashMap;
+
+use super::*;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ScopeKind {
+    Plain,
+    Loop,
+    /// Seldom run, so nothing is moved out of it.
+    Cold,
+}
+
+struct Scope {
+    id: u32,
+    kind: ScopeKind,
+    insts: Vec<Inst>,
+}
+
+#[derive(Clone, Default)]
+struct Origin {
+    depth: u32,
+    scope: u32,
+    /// The strand that holds its definition, and the flush that will lay that out.
+    queued: Option<(usize, u32)>,
+    calc: Option<Calc>,
+}
+
+pub struct Builder {
+    pub program: Program,
+    /// The strand for the instructions that follow.
+    pub strand: Option<usize>,
+    optimize: bool,
+    scopes: Vec<Scope>,
+    scopes_opened: u32,
+    origins: SecondaryMap<Reg, Origin>,
+    known: FxHashMap<(Type, Calc), Reg>,
+    constants: FxHashMap<(Type, Constant), Reg>,
+    strands: Vec<Vec<Inst>>,
+    store_is_queued: bool,
+    flushes: u32,
+}
+
+impl Builder {
+    pub fn new(target: Target, optimize: bool) -> Self {
+        let (regs, slots, labels) = (PrimaryMap::new(), PrimaryMap::new(), PrimaryMap::new());
+        Builder {
+            program: Program {
+                target,
+                regs,
+                slots,
+                labels,
+                body: Vec::new(),
+            },
+            strand: None,
+            optimize,
+            scopes: vec![Scope {
+                id: 0,
+                kind: ScopeKind::Plain,
+                insts: Vec::new(),
+            }],
+            scopes_opened: 0,
+            origins: SecondaryMap::new(),
+            known: FxHashMap::default(),
+            constants: FxHashMap::default(),
+            strands: Vec::new(),
+            store_is_queued: false,
+            flushes: 0,
+        }
+    }
+
+    pub fn finish(mut self) -> Program {
+        self.program.body = self.close();
+        super::prune::remove_dead_code(&mut self.program);
+        self.program
+    }
+
+    pub fn target(&self) -> Target {
+        self.program.target
+    }
+
+    pub fn ty(&self, reg: Reg) -> Type {
+        self.program.ty(reg)
+    }
+
+    /// The pure calculation that gave `reg`.
+    pub fn calc_of(&self, reg: Reg) -> Option<&Calc> {
+        self.origins[reg].calc.as_ref()
+    }
+
+    /// How many constructs enclose the definition of `reg`.
+    pub fn depth_of(&self, reg: Reg) -> u32 {
+        self.origins[reg].depth
+    }
+
+    pub fn is_visible(&self, reg: Reg) -> bool {
+        let origin = &self.origins[reg];
+        self.scopes
+            .get(origin.depth as usize)
+            .is_some_and(|scope| scope.id == origin.scope)
+    }
+
+    pub fn intern(&mut self, ty: Type, constant: Constant) -> Reg {
+        let regs = &mut self.program.regs;
+        *self
+            .constants
+            .entry((ty, constant))
+            .or_insert_with_key(|(_, constant)| {
+                regs.push(RegInfo {
+                    ty,
+                    constant: Some(constant.clone()),
+                })
+            })
+    }
+
+    pub fn def(&mut self, ty: Type, calc: Calc) -> Reg {
+        if !calc.is_pure() {
+            return self.define_here(ty, calc, None);
+        }
+        if let Some(folded) = self.fold(ty, &calc) {
+            return folded;
+        }
+        let key = (ty, calc);
+        if let Some(&reg) = self.known.get(&key).filter(|&&reg| self.is_visible(reg)) {
+            return reg;
+        }
+        let calc = key.1.clone();
+        let reg = match self.invariant_depth(&calc) {
+            Some(depth) => {
+                let reg = self.new_reg(ty, depth, Some(calc.clone()));
+                self.scopes[depth].insts.push(Inst::Def(reg, calc));
+                reg
+            }
+            None => self.define_here(ty, calc.clone(), Some(calc)),
+        };
+        if self.optimize {
+            self.known.insert(key, reg);
+        }
+        reg
+    }
+
+    /// Records that `calc` would give `reg`.
+    pub fn assume(&mut self, calc: Calc, reg: Reg) {
+        self.known.insert((self.ty(reg), calc), reg);
+    }
+
+    /// The scope just outside the outermost loop in which `calc` does not change.
+    fn invariant_depth(&self, calc: &Calc) -> Option<usize> {
+        let mut needed = 0;
+        calc.for_each_operand(|reg| needed = needed.max(self.depth_of(reg) as usize));
+        let warm = (needed + 1..self.scopes.len())
+            .rev()
+            .take_while(|&depth| self.optimize && self.scopes[depth].kind != ScopeKind::Cold);
+        let outermost = warm
+            .filter(|&depth| self.scopes[depth].kind == ScopeKind::Loop)
+            .last();
+        outermost.map(|depth| depth - 1)
+    }
+
+    fn new_reg(&mut self, ty: Type, depth: usize, calc: Option<Calc>) -> Reg {
+        let reg = self.program.regs.push(RegInfo { ty, constant: None });
+        let scope = self.scopes[depth].id;
+        self.origins[reg] = Origin {
+            depth: depth as u32,
+            scope,
+            queued: None,
+            calc,
+        };
+        reg
+    }
+
+    fn define_here(&mut self, ty: Type, calc: Calc, pure: Option<Calc>) -> Reg {
+        let reg = self.new_reg(ty, self.scopes.len() - 1, pure);
+        self.push(Inst::Def(reg, calc));
+        self.origins[reg].queued = self.strand.map(|strand| (strand, self.flushes));
+        reg
+    }
+
+    pub fn push(&mut self, inst: Inst) {
+        let mut last_strand_read = None;
+        inst.for_each_operand(|reg| {
+            let queued = self.origins[reg]
+                .queued
+                .filter(|&(_, flush)| flush == self.flushes);
+            last_strand_read = last_strand_read.max(queued.map(|(strand, _)| strand));
+        });
+        if last_strand_read > self.strand || !self.can_overtake_strands(&inst) {
+            self.flush();
+        }
+        let Some(strand) = self.strand else {
+            if !self.has_ended() {
+                self.innermost().push(inst);
+            }
+            return;
+        };
+        self.store_is_queued |= matches!(inst, Inst::Store(..) | Inst::MaskedStore(..));
+        if self.strands.len() <= strand {
+            self.strands.resize_with(strand + 1, Vec::new);
+        }
+        self.strands[strand].push(inst);
+    }
+
+    fn can_overtake_strands(&self, inst: &Inst) -> bool {
+        match inst {
+            _ if self.strand.is_some() => true,
+            Inst::Def(_, Calc::Get(slot)) | Inst::Set(slot, _) => !self.program.slots[*slot].vector,
+            Inst::Def(_, calc) => calc.is_pure() || !(calc.has_effect() || self.store_is_queued),
+            _ => false,
+        }
+    }
+
+    /// Lays out the strands, so that all that follows comes after them.
+    pub fn flush(&mut self) {
+        let ended = self.has_ended();
+        let insts = &mut self.scopes.last_mut().expect("a scope is open").insts;
+        for strand in &mut self.strands {
+            insts.extend(strand.drain(..).filter(|_| !ended));
+        }
+        self.store_is_queued = false;
+        self.flushes += 1;
+    }
+
+    /// Changes whenever the strands are laid out.
+    pub fn flushes(&self) -> u32 {
+        self.flushes
+    }
+
+    fn innermost(&mut self) -> &mut Vec<Inst> {
+        &mut self.scopes.last_mut().expect("a scope is open").insts
+    }
+
+    /// Whether the list that is being filled ends in a jump.
+    pub fn has_ended(&self) -> bool {
+        let last = self.scopes.last().and_then(|scope| scope.insts.last());
+        matches!(last, Some(Inst::Break(_) | Inst::Return(_)))
+    }
+
+    pub fn open(&mut self, kind: ScopeKind) {
+        debug_assert!(self.strand.is_none(), "a strand holds straight-line code");
+        self.flush();
+        self.scopes_opened += 1;
+        self.scopes.push(Scope {
+            id: self.scopes_opened,
+            kind,
+            insts: Vec::new(),
+        });
+    }
+
+    pub fn close(&mut self) -> Vec<Inst> {
+        self.flush();
+        self.scopes.pop().expect("a scope is open").insts
+    }
+
+    pub fn label(&mut self) -> Label {
+        self.program.labels.push(())
+    }
+
+    pub fn slot(&mut self, ty: Type) -> Slot {
+        self.program.slots.push(ty)
+    }
+
+    /// A slot that starts as `value`.
+    pub fn slot_of(&mut self, value: Reg) -> Slot {
+        let slot = self.slot(self.ty(value));
+        self.set(slot, value);
+        slot
+    }
+
+    pub fn get(&mut self, slot: Slot) -> Reg {
+        self.def(self.program.slots[slot], Calc::Get(slot))
+    }
+
+    pub fn set(&mut self, slot: Slot, value: Reg) {
+        debug_assert_eq!(self.program.slots[slot], self.ty(value));
+        self.push(Inst::Set(slot, value));
+    }
+}
+
+/// Structured control flow, for whatever owns a [`Builder`].
+pub trait Flow: Sized {
+    fn builder(&mut self) -> &mut Builder;
+
+    fn nested(&mut self, kind: ScopeKind, body: impl FnOnce(&mut Self)) -> Vec<Inst> {
+        self.builder().open(kind);
+        body(self);
+        self.builder().close()
+    }
+
+    fn branch(
+        &mut self,
+        cond: Reg,
+        cold: Cold,
+        then: impl FnOnce(&mut Self),
+        otherwise: impl FnOnce(&mut Self),
+    ) {
+        match self.builder().program.splat_constant(cond) {
+            Some(0) => return otherwise(self),
+            Some(_) => return then(self),
+            None => {}
+        }
+        let kind = |arm| {
+            if cold == arm {
+                ScopeKind::Cold
+            } else {
+                ScopeKind::Plain
+            }
+        };
+        let then = self.nested(kind(Cold::Then), then);
+        let otherwise = self.nested(kind(Cold::Otherwise), otherwise);
+        self.builder().push(Inst::If {
+            cond,
+            then,
+            otherwise,
+            cold,
+        });
+    }
+
+    fn when(&mut self, cond: Reg, cold: Cold, then: impl FnOnce(&mut Self)) {
+        self.branch(cond, cold, then, |_| {});
+    }
+
+    fn break_if(&mut self, cond: Reg, label: Label) {
+        self.when(cond, Cold::Neither, |this| {
+            this.builder().push(Inst::Break(label))
+        });
+    }
+
+    fn break_unless(&mut self, cond: Reg, label: Label) {
+        self.branch(
+            cond,
+            Cold::Neither,
+            |_| {},
+            |this| this.builder().push(Inst::Break(label)),
+        );
+    }
+
+    fn repeat(&mut self, body: impl FnOnce(&mut Self, Label)) {
+        let label = self.builder().label();
+        let body = self.nested(ScopeKind::Loop, |this| body(this, label));
+        self.builder().push(Inst::Loop(label, body));
+    }
+
+    fn block(&mut self, body: impl FnOnce(&mut Self, Label)) {
+        let label = self.builder().label();
+        let body = self.nested(ScopeKind::Plain, |this| body(this, label));
+        self.builder().push(Inst::Block(label, body));
+    }
+
+    /// Runs `body` on 0, `step`, .. up to the `I64` multiple `end`, which is above zero.
+    fn count(&mut self, end: Reg, step: u64, body: impl FnOnce(&mut Self, Reg)) {
+        let zero = self.builder().i64(0);
+        if self.builder().program.splat_constant(end) == Some(step) {
+            return body(self, zero);
+        }
+        let counter = self.builder().slot_of(zero);
+        self.repeat(|this, label| {
+            let index = this.builder().get(counter);
+            body(this, index);
+            let b = this.builder();
+            // Read again, or the sum would be shared with the body and outlive `index`.
+            let index = b.get(counter);
+            let next = b.binary_imm(Binary::Add, index, step);
+            b.set(counter, next);
+            let done = b.compare(Compare::BelowOrEq, end, next);
+            this.break_if(done, label);
+        });
+    }
+}
+
+impl Flow for Builder {
+    fn builder(&mut self) -> &mut Builder {
+        self
+    }
+}

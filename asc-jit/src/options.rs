@@ -1,0 +1,73 @@
+//! What to compile for, and which optimisations to make.
+
+use std::sync::LazyLock;
+
+use asc_ir::passes::Switches;
+
+use crate::{Backend, Listings};
+
+/// How to compile. No choice here changes what a kernel computes.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// What makes the machine code.
+    pub backend: Backend,
+    /// The scalar optimisations.
+    pub passes: Switches,
+    /// Decides checks and edge tests once for a block.
+    pub guard_blocks: bool,
+    /// Decides them once for a trip of a loop, and interchanges strided loops.
+    pub guard_loops: bool,
+    /// Turns `if thread_idx().x < d` into a loop bound.
+    pub narrow: bool,
+    /// Shares pure calculations in the lane form, and moves them out of loops.
+    pub hoist: bool,
+    /// Works on several vectors side by side.
+    pub interleave: bool,
+    /// The texts to keep.
+    pub listings: Listings,
+    /// Prints those texts to standard error.
+    pub dump: bool,
+    /// Prints the IR after the passes, and the lane form, to standard error.
+    pub dump_ir: bool,
+}
+
+impl Options {
+    /// Every optimisation, for `backend`.
+    pub fn optimized(backend: Backend) -> Options {
+        Options::from_fn(backend, || true)
+    }
+
+    /// Sets each optimisation to the next answer of `choose`.
+    pub fn from_fn(backend: Backend, mut choose: impl FnMut() -> bool) -> Options {
+        Options {
+            backend,
+            passes: Switches::from_fn(&mut choose),
+            guard_blocks: choose(),
+            guard_loops: choose(),
+            narrow: choose(),
+            hoist: choose(),
+            interleave: choose(),
+            listings: Listings::default(),
+            dump: false,
+            dump_ir: false,
+        }
+    }
+
+    /// The fastest code for this CPU, with the stages that `ASC_DUMP` named at the first call.
+    pub fn from_env() -> Options {
+        static OPTIONS: LazyLock<Options> = LazyLock::new(|| {
+            let stages = std::env::var("ASC_DUMP").unwrap_or_default();
+            let dumps = |stage| stages.split(',').any(|named| named.trim() == stage);
+            Options {
+                listings: Listings {
+                    clif: dumps("clif"),
+                    asm: dumps("asm"),
+                },
+                dump: true,
+                dump_ir: dumps("lanes"),
+                ..Options::optimized(Backend::Host)
+            }
+        });
+        *OPTIONS
+    }
+}

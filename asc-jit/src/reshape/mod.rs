@@ -1,0 +1,94 @@
+//! Rewrites SIMT regions until each is a plain loop over threads, with no barrier and no locals.
+
+mod crossing;
+mod layout;
+mod locals;
+mod narrow;
+mod split;
+
+use asc_ir::{Builder, Kernel, Label, Mode, Op, Stmt, Threads, any_stmt, walk_mut};
+
+pub use layout::has_collectives;
+pub use narrow::narrow_regions;
+
+use crate::analysis::Definitions;
+use layout::Layout;
+
+/// Gives locals a place in block memory, and splits regions at their barriers. Afterwards each
+/// `Check` in a SIMT region has the thread's position as its last three arguments.
+pub fn split_regions(kernel: Kernel) -> Kernel {
+    let definitions = Definitions::of(&kernel);
+    rewrite_regions(kernel, |b, mut region| {
+        if region.mode == Mode::Lockstep {
+            return b.push(Op::Threads(Box::new(region)));
+        }
+        let layout = Layout::choose(b, &mut region);
+        let has_barrier = any_stmt(&region.body, &Op::is_barrier);
+        locals::place(b, &definitions, &layout, &mut region, has_barrier);
+        if has_barrier {
+            split::split(b, &definitions, &layout, &region);
+        } else {
+            let region = layout.region(b, region.exit, region.body);
+            b.push(region);
+        }
+    })
+}
+
+/// Replaces each region with what `rewrite` appends.
+pub fn rewrite_regions(
+    mut kernel: Kernel,
+    mut rewrite: impl FnMut(&mut Builder, Threads),
+) -> Kernel {
+    let body = std::mem::take(&mut kernel.body);
+    let mut b = Builder::new(kernel);
+    rewrite_list(&mut b, body, &mut rewrite);
+    b.finish()
+}
+
+fn rewrite_list(b: &mut Builder, body: Vec<Stmt>, rewrite: &mut impl FnMut(&mut Builder, Threads)) {
+    for Stmt { mut op, site } in body {
+        b.site = site;
+        if let Op::Threads(region) = op {
+            rewrite(b, *region);
+            continue;
+        }
+        for body in op.bodies_mut() {
+            *body = b.nested(|b| rewrite_list(b, std::mem::take(body), rewrite));
+        }
+        b.push(op);
+    }
+}
+
+/// Appends statements, with their own sites.
+pub fn extend(b: &mut Builder, body: impl IntoIterator<Item = Stmt>) {
+    for Stmt { op, site } in body {
+        b.site = site;
+        b.push(op);
+    }
+}
+
+/// Replaces each statement, innermost first, with what `rewrite` appends.
+pub fn rewrite_statements(
+    b: &mut Builder,
+    body: Vec<Stmt>,
+    rewrite: &mut impl FnMut(&mut Builder, Op),
+) -> Vec<Stmt> {
+    b.nested(|b| {
+        for Stmt { mut op, site } in body {
+            for body in op.bodies_mut() {
+                *body = rewrite_statements(b, std::mem::take(body), rewrite);
+            }
+            b.site = site;
+            rewrite(b, op);
+        }
+    })
+}
+
+/// Makes the breaks to one label go to another.
+pub fn retarget(body: &mut [Stmt], from: Label, to: Label) {
+    walk_mut(body, &mut |stmt| {
+        if stmt.op == Op::Break(from) {
+            stmt.op = Op::Break(to);
+        }
+    });
+}

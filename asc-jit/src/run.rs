@@ -1,0 +1,174 @@
+//! Calls compiled code.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use asc_ir::FaultKind;
+use asc_ir::launch::{Fault, Launch};
+
+use crate::frame::{ALIGNMENT, Header, Report, status};
+use crate::pipeline::{Compiled, Version};
+use crate::stack::try_on_large_stack;
+
+/// Code that spills more than this gets a stack of its own, as the caller's may be small.
+const LARGEST_SPILL: u32 = 16 << 10;
+
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+struct Line([u8; ALIGNMENT as usize]);
+
+thread_local! {
+    /// Each worker keeps one frame, as large as the largest that it has needed.
+    static FRAME: RefCell<Vec<Line>> = const { RefCell::new(Vec::new()) };
+}
+
+/// How a call of compiled code ended.
+enum Ended {
+    Done,
+    /// This many blocks were left, and the first of them needs the general code.
+    Declined(u64),
+}
+
+impl Compiled {
+    /// Runs these blocks on the calling thread, until `launch.stop` is set.
+    ///
+    /// # Safety
+    ///
+    /// `launch.args` must suit the kernel's parameters, with each buffer valid for the accesses that
+    /// its parameter allows, and the kernel must check its own accesses. The blocks must be in the
+    /// grid, and the dynamic shared memory within its limit.
+    pub unsafe fn run(&self, launch: &Launch, blocks: Range<u64>) -> Result<(), Fault> {
+        let mut next = blocks.start;
+        while next < blocks.end {
+            // SAFETY: the caller's promise.
+            let Ended::Declined(left) =
+                (unsafe { self.call(&self.usual, launch, next..blocks.end) })?
+            else {
+                break;
+            };
+            next = blocks.end - left + 1;
+            let general = self
+                .general()
+                .map_err(|error| self.unsupported(error.to_string()))?;
+            // SAFETY: as above.
+            unsafe { self.call(general, launch, next - 1..next) }?;
+        }
+        Ok(())
+    }
+
+    fn unsupported(&self, reason: String) -> Fault {
+        Fault::before_launch(FaultKind::Unsupported, reason, self.location())
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Compiled::run`], and there is at least one block.
+    unsafe fn call(
+        &self,
+        version: &Version,
+        launch: &Launch,
+        blocks: Range<u64>,
+    ) -> Result<Ended, Fault> {
+        let entry = version
+            .code
+            .entry()
+            .ok_or_else(|| self.unsupported("the code is for another CPU".into()))?;
+        let call = |frame: &mut Vec<Line>| {
+            let lines = version.frame_bytes.div_ceil(ALIGNMENT) as usize;
+            if frame.len() < lines {
+                frame
+                    .try_reserve_exact(lines - frame.len())
+                    .map_err(|error| self.unsupported(format!("no memory for a block: {error}")))?;
+                frame.resize(lines, Line([0; _]));
+            }
+            let header = frame.as_mut_ptr().cast::<Header>();
+            // SAFETY: the frame is aligned, starts with room for the header and is as large as the
+            // code needs. All else that the code touches is the caller's promise.
+            unsafe {
+                header.write(Header {
+                    args: launch.args.as_ptr(),
+                    stop: launch.stop,
+                    reports: version.reports.as_ptr(),
+                    remaining: blocks.end - blocks.start,
+                    block: if blocks.start == 0 {
+                        [0; 3]
+                    } else {
+                        launch.block_position(blocks.start)
+                    },
+                    grid: launch.grid,
+                    dynamic_shared_bytes: launch.dynamic_shared_bytes.into(),
+                    report: 0,
+                    report_args: 0,
+                });
+                match entry(header.cast()) {
+                    status::DONE => Ok(Ended::Done),
+                    status::DECLINED => Ok(Ended::Declined((*header).remaining)),
+                    _ => Err(fault(header)),
+                }
+            }
+        };
+        if version.code.frame_bytes > LARGEST_SPILL {
+            return try_on_large_stack(|| call(&mut Vec::new()))
+                .map_err(|reason| self.unsupported(reason))?;
+        }
+        // The worker's frame is out of reach while its thread ends, or from inside a kernel's print.
+        let kept = FRAME.try_with(|frame| frame.try_borrow_mut().map(|mut frame| call(&mut frame)));
+        kept.ok()
+            .and_then(Result::ok)
+            .unwrap_or_else(|| call(&mut Vec::new()))
+    }
+}
+
+/// The report that the code has just made, and its arguments.
+///
+/// # Safety
+///
+/// `header` starts a frame in which compiled code has just left a report.
+unsafe fn read_report<'a>(header: *const Header) -> (&'a Report, Vec<u64>) {
+    // SAFETY: the code names one of its own reports, and has stored a word for each argument.
+    unsafe {
+        let report = &*(*header).reports.add((*header).report as usize);
+        let words = header
+            .byte_add((*header).report_args as usize)
+            .cast::<u64>();
+        let args = report
+            .args
+            .iter()
+            .enumerate()
+            .map(|(index, ty)| ty.truncate(words.add(index).read()));
+        (report, args.collect())
+    }
+}
+
+/// # Safety
+///
+/// As for [`read_report`].
+unsafe fn fault(header: *const Header) -> Fault {
+    // SAFETY: the caller's promise.
+    let ((report, args), block) = unsafe { (read_report(header), (*header).block) };
+    let (args, thread) = match args.split_last_chunk::<3>().filter(|_| report.names_thread) {
+        Some((args, thread)) => (args, Some(thread.map(|at| at as u32))),
+        None => (&args[..], None),
+    };
+    Fault {
+        kind: report.fault.unwrap_or(FaultKind::Panic),
+        message: report.message.render(args),
+        location: report.location,
+        block: Some(block),
+        thread,
+    }
+}
+
+/// What compiled code calls to print.
+///
+/// # Safety
+///
+/// As for [`read_report`].
+pub unsafe extern "C" fn print_report(header: *const Header) {
+    // SAFETY: the caller's promise.
+    let (report, args) = unsafe { read_report(header) };
+    // `print!` panics if standard output is closed, and no panic may unwind into compiled code.
+    let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+        print!("{}", report.message.render(&args))
+    }));
+}

@@ -1,0 +1,374 @@
+//! Arithmetic, on scalars and vectors alike.
+
+use asc_ir::{BinaryOp, CompareOp, Expr, Ty, UnaryOp, Value};
+use smallvec::SmallVec;
+
+use super::{Pieces, Vectorizer, elem_of};
+use crate::lanes::{Binary, Builder, Calc, Compare, Conversion, Elem, Reg, Shift, Unary};
+
+/// Extends the low bits of a narrow integer over its lane.
+pub fn normalize(b: &mut Builder, ty: Ty, a: Reg) -> Reg {
+    match ty {
+        Ty::U8 | Ty::U16 => b.binary_imm(Binary::And, a, ty.truncate(u64::MAX)),
+        Ty::I8 | Ty::I16 => {
+            let high = b.shift_imm(Shift::Left, a, 32 - ty.bits());
+            b.shift_imm(Shift::RightSigned, high, 32 - ty.bits())
+        }
+        _ => a,
+    }
+}
+
+fn unary(b: &mut Builder, op: UnaryOp, ty: Ty, a: Reg) -> Reg {
+    let sign = 1 << (ty.bits() - 1);
+    let spare = u64::from(8 * b.ty(a).elem.bytes() - ty.bits());
+    let result = match op {
+        UnaryOp::Neg if ty.is_float() => b.binary_imm(Binary::Xor, a, sign),
+        UnaryOp::Abs if ty.is_float() => b.binary_imm(Binary::And, a, !sign),
+        UnaryOp::Neg | UnaryOp::Abs => {
+            let zero = b.like(a, 0);
+            let negated = b.binary(Binary::Sub, zero, a);
+            if op == UnaryOp::Neg {
+                negated
+            } else {
+                extreme(b, BinaryOp::Max, ty, a, negated)
+            }
+        }
+        UnaryOp::Not if ty == Ty::Bool => b.not(a),
+        UnaryOp::Not => b.binary_imm(Binary::Xor, a, u64::MAX),
+        UnaryOp::Sqrt => b.unary(Unary::Sqrt, a),
+        UnaryOp::Floor => b.unary(Unary::Floor, a),
+        UnaryOp::Ceil => b.unary(Unary::Ceil, a),
+        UnaryOp::Trunc => b.unary(Unary::Trunc, a),
+        UnaryOp::RoundEven => b.unary(Unary::RoundEven, a),
+        UnaryOp::CountOnes => {
+            let bits = normalize(b, ty.unsigned(), a);
+            return b.unary(Unary::CountOnes, bits);
+        }
+        UnaryOp::LeadingZeros => {
+            let bits = normalize(b, ty.unsigned(), a);
+            let zeros = b.unary(Unary::LeadingZeros, bits);
+            return b.binary_imm(Binary::Sub, zeros, spare);
+        }
+        UnaryOp::TrailingZeros => {
+            let bounded = b.binary_imm(Binary::Or, a, !ty.truncate(u64::MAX));
+            return b.unary(Unary::TrailingZeros, bounded);
+        }
+        UnaryOp::F16ToF32 => {
+            return b.def(b.ty(a).with(Elem::F32), Calc::Unary(Unary::HalfToFloat, a));
+        }
+        UnaryOp::F32ToF16 => {
+            return b.def(b.ty(a).with(Elem::I32), Calc::Unary(Unary::FloatToHalf, a));
+        }
+    };
+    normalize(b, ty, result)
+}
+
+/// Narrow unsigned values leave the sign bit clear, and signed comparisons are the cheaper ones.
+fn needs_unsigned(ty: Ty) -> bool {
+    matches!(ty, Ty::U32 | Ty::U64 | Ty::Ptr)
+}
+
+pub fn compare(b: &mut Builder, op: CompareOp, ty: Ty, x: Reg, y: Reg) -> Reg {
+    let op = match (op, needs_unsigned(ty)) {
+        (CompareOp::Eq, _) => Compare::Eq,
+        (CompareOp::Ne, _) => Compare::Ne,
+        (CompareOp::Lt, false) => Compare::Lt,
+        (CompareOp::Le, false) => Compare::Le,
+        (CompareOp::Lt, true) => Compare::Below,
+        (CompareOp::Le, true) => Compare::BelowOrEq,
+    };
+    // In a mask true is -1, and so the lesser.
+    if ty == Ty::Bool && b.ty(x).vector {
+        b.compare(op, y, x)
+    } else {
+        b.compare(op, x, y)
+    }
+}
+
+fn extreme(b: &mut Builder, op: BinaryOp, ty: Ty, x: Reg, y: Reg) -> Reg {
+    let is_min = op == BinaryOp::Min;
+    let pick = if is_min { Binary::Min } else { Binary::Max };
+    if ty.is_float() {
+        // The instruction gives its second operand for a NaN or two zeros.
+        let is_ordinary = |bits| {
+            asc_ir::eval::compare(
+                CompareOp::Lt,
+                ty,
+                0,
+                asc_ir::eval::unary(UnaryOp::Abs, ty, bits),
+            )
+        };
+        if b.program.splat_constant(y).is_some_and(is_ordinary) {
+            return b.binary(pick, x, y);
+        }
+        let (or_y, or_x) = (b.binary(pick, x, y), b.binary(pick, y, x));
+        let (x_is_nan, y_is_nan) = (b.compare(Compare::Ne, x, x), b.compare(Compare::Ne, y, y));
+        let merged = b.binary(if is_min { Binary::Or } else { Binary::And }, or_y, or_x);
+        let unless_x = b.select(y_is_nan, x, merged);
+        return b.select(x_is_nan, y, unless_x);
+    }
+    if b.ty(x).vector && ty.bits() < 64 {
+        let unsigned = if is_min {
+            Binary::UnsignedMin
+        } else {
+            Binary::UnsignedMax
+        };
+        return b.binary(if needs_unsigned(ty) { unsigned } else { pick }, x, y);
+    }
+    let less = compare(b, CompareOp::Lt, ty, x, y);
+    if is_min {
+        b.select(less, x, y)
+    } else {
+        b.select(less, y, x)
+    }
+}
+
+fn multiply(b: &mut Builder, x: Reg, y: Reg) -> Reg {
+    let by_power_of_two = b
+        .program
+        .splat_constant(y)
+        .is_some_and(u64::is_power_of_two);
+    if b.ty(x) != crate::lanes::Type::vector(Elem::I64) || by_power_of_two {
+        return b.binary(Binary::Mul, x, y);
+    }
+    let (x_high, y_high) = (
+        b.shift_imm(Shift::Right, x, 32),
+        b.shift_imm(Shift::Right, y, 32),
+    );
+    let [low, cross, other] =
+        [(x, y), (x_high, y), (x, y_high)].map(|(x, y)| b.binary(Binary::MulLowHalves, x, y));
+    let cross = b.binary(Binary::Add, cross, other);
+    let cross = b.shift_imm(Shift::Left, cross, 32);
+    b.binary(Binary::Add, low, cross)
+}
+
+fn multiply_high(b: &mut Builder, ty: Ty, x: Reg, y: Reg) -> Reg {
+    if ty == Ty::U64 {
+        return b.binary(Binary::MulHigh, x, y);
+    } else if !b.ty(x).vector {
+        let [x, y] = [x, y].map(|a| b.convert(Conversion::ZeroExtend, Elem::I64, a));
+        let product = b.binary(Binary::Mul, x, y);
+        let high = b.shift_imm(Shift::Right, product, 32);
+        return b.convert(Conversion::Truncate, Elem::I32, high);
+    }
+    let [x, y] = [x, y].map(|a| b.bitcast(Elem::I64, a));
+    let even = b.binary(Binary::MulLowHalves, x, y);
+    let even = b.shift_imm(Shift::Right, even, 32);
+    let [x, y] = [x, y].map(|a| b.shift_imm(Shift::Right, a, 32));
+    let odd = b.binary(Binary::MulLowHalves, x, y);
+    let odd = b.binary_imm(Binary::And, odd, u64::MAX << 32);
+    let both = b.or(even, odd);
+    b.bitcast(Elem::I32, both)
+}
+
+/// `amount` is a scalar, or a vector of the same type.
+fn shift(b: &mut Builder, op: BinaryOp, ty: Ty, a: Reg, mut amount: Reg) -> Reg {
+    if b.ty(amount) == crate::lanes::Type::I64 {
+        amount = b.convert(Conversion::Truncate, Elem::I32, amount);
+    }
+    let amount = b.binary_imm(Binary::And, amount, u64::from(ty.bits() - 1));
+    if op == BinaryOp::Shl {
+        let shifted = b.shift(Shift::Left, a, amount);
+        normalize(b, ty, shifted)
+    } else if ty == Ty::I64 && b.ty(a).vector {
+        let sign = b.like(a, 1 << 63);
+        let biased = b.binary(Binary::Xor, a, sign);
+        let [biased, bias] = [biased, sign].map(|a| b.shift(Shift::Right, a, amount));
+        b.binary(Binary::Sub, biased, bias)
+    } else {
+        b.shift(
+            if ty.is_signed() {
+                Shift::RightSigned
+            } else {
+                Shift::Right
+            },
+            a,
+            amount,
+        )
+    }
+}
+
+pub fn binary(b: &mut Builder, op: BinaryOp, ty: Ty, x: Reg, y: Reg) -> Reg {
+    let wrapping = match op {
+        BinaryOp::Add => b.binary(Binary::Add, x, y),
+        BinaryOp::Sub => b.binary(Binary::Sub, x, y),
+        BinaryOp::Mul => multiply(b, x, y),
+        BinaryOp::Div | BinaryOp::Rem => b.binary(Binary::Div, x, y),
+        BinaryOp::MulHigh => return multiply_high(b, ty, x, y),
+        BinaryOp::And => return b.and(x, y),
+        BinaryOp::Or => return b.or(x, y),
+        BinaryOp::Xor => return b.binary(Binary::Xor, x, y),
+        BinaryOp::Shl | BinaryOp::Shr => return shift(b, op, ty, x, y),
+        BinaryOp::Min | BinaryOp::Max => return extreme(b, op, ty, x, y),
+    };
+    normalize(b, ty, wrapping)
+}
+
+impl Vectorizer<'_> {
+    pub(super) fn compute_scalar(&mut self, expr: Expr, operands: &[Reg]) -> Reg {
+        let operands: SmallVec<[Pieces; 3]> = operands
+            .iter()
+            .map(|&reg| Pieces::from_elem(reg, 1))
+            .collect();
+        self.compute(expr, &operands)[0]
+    }
+
+    pub(super) fn compute_vector(&mut self, expr: Expr) -> Pieces {
+        match expr {
+            Expr::Binary(op @ (BinaryOp::Shl | BinaryOp::Shr), a, by) if self.is_uniform(by) => {
+                let (ty, a, by) = (self.ty(a), self.vector(a), self.scalar(by));
+                return self.map(&a, |b, a| shift(b, op, ty, a, by));
+            }
+            Expr::Compare(op @ (CompareOp::Lt | CompareOp::Le), a, b)
+                if let Some(mask) = self.compare_index(op, a, b) =>
+            {
+                return mask;
+            }
+            _ => {}
+        }
+        let mut values = SmallVec::<[Value; 3]>::new();
+        expr.for_each_operand(|operand| values.push(operand));
+        if !self.has_vector_form(expr) {
+            let every_lane = self.constant_pieces(Elem::I32, |_| u64::MAX);
+            let ty = self.kernel.result_ty(&expr);
+            return self.gather_lanes(&every_lane, &values, ty, true, |this, operands| {
+                this.compute_scalar(expr, operands)
+            });
+        }
+        let operands: SmallVec<[Pieces; 3]> =
+            values.iter().map(|&operand| self.vector(operand)).collect();
+        self.compute(expr, &operands)
+    }
+
+    fn has_vector_form(&self, expr: Expr) -> bool {
+        let is_wide_int = |ty: Ty| ty.is_int() && ty.bits() == 64;
+        match expr {
+            Expr::Unary(UnaryOp::CountOnes | UnaryOp::LeadingZeros | UnaryOp::TrailingZeros, _) => {
+                false
+            }
+            Expr::Binary(BinaryOp::Div | BinaryOp::Rem | BinaryOp::MulHigh, a, _) => {
+                !is_wide_int(self.ty(a))
+            }
+            Expr::Binary(BinaryOp::Shl | BinaryOp::Shr, ..) => self.b.target().lane_shifts,
+            Expr::Cast(to, a) => {
+                !(is_wide_int(to) && self.ty(a).is_float()
+                    || to.is_float() && is_wide_int(self.ty(a)))
+            }
+            _ => true,
+        }
+    }
+
+    /// Compares a widened 32-bit index with a uniform length in 32-bit lanes.
+    fn compare_index(&mut self, op: CompareOp, a: Value, b: Value) -> Option<Pieces> {
+        let (index, length) = if op == CompareOp::Lt { (a, b) } else { (b, a) };
+        let Expr::Cast(Ty::U64, narrow) = self.definitions.get(index)? else {
+            return None;
+        };
+        if !matches!(self.ty(narrow), Ty::U8 | Ty::U16 | Ty::U32) || !self.is_uniform(length) {
+            return None;
+        }
+        let (index, length) = (self.vector(narrow), self.scalar(length));
+        let low = self.b.convert(Conversion::Truncate, Elem::I32, length);
+        let most = self.b.i64(u32::MAX.into());
+        let is_huge = self.b.compare(Compare::Below, most, length);
+        let is_huge = unary(&mut self.b, UnaryOp::Neg, Ty::U32, is_huge);
+        let (low, is_huge) = (self.b.splat(low), self.b.splat(is_huge));
+        Some(self.map(&index, |b, index| {
+            let below = b.compare(Compare::Below, index, low);
+            let below = b.or(below, is_huge);
+            if op == CompareOp::Lt {
+                below
+            } else {
+                b.not(below)
+            }
+        }))
+    }
+
+    fn compute(&mut self, expr: Expr, operands: &[Pieces]) -> Pieces {
+        let (x, count) = (&operands[0], operands[0].len());
+        match expr {
+            Expr::Offset(..) => self.zip(Binary::Add, x, &operands[1]),
+            Expr::Unary(op, a) => {
+                let ty = self.ty(a);
+                self.map(x, |b, a| unary(b, op, ty, a))
+            }
+            Expr::Binary(op @ (BinaryOp::Div | BinaryOp::Rem), a, _) if self.ty(a).is_int() => {
+                self.divide(op, self.ty(a), x, &operands[1])
+            }
+            Expr::Binary(op, a, _) => {
+                let ty = self.ty(a);
+                self.build(count, |b, piece| {
+                    binary(b, op, ty, x[piece], operands[1][piece])
+                })
+            }
+            Expr::Compare(op, a, _) => {
+                let ty = self.ty(a);
+                let mask = self.build(count, |b, piece| {
+                    compare(b, op, ty, x[piece], operands[1][piece])
+                });
+                if ty.bits() == 64 && self.is_vector(x) {
+                    self.narrow(Conversion::Truncate, Elem::I32, &mask)
+                } else {
+                    mask
+                }
+            }
+            Expr::Fma(..) => self.build(count, |b, piece| {
+                b.def(
+                    b.ty(x[piece]),
+                    Calc::Fma(x[piece], operands[1][piece], operands[2][piece]),
+                )
+            }),
+            Expr::Select(..) => self.select(x, &operands[1], &operands[2]),
+            Expr::Cast(to, a) => self.cast(self.ty(a), to, x),
+            Expr::Bitcast(to, _) => self.map(x, |b, a| {
+                let bits = b.bitcast(elem_of(to), a);
+                normalize(b, to, bits)
+            }),
+            _ => unreachable!("{expr:?} is not arithmetic"),
+        }
+    }
+
+    fn divide(&mut self, op: BinaryOp, ty: Ty, x: &[Reg], y: &[Reg]) -> Pieces {
+        // With 0 and -1 out of the way nothing traps, and the quotient fits.
+        let divisor = self.map(y, |b, y| {
+            let one = b.like(y, 1);
+            let mut is_odd = b.compare_imm(Compare::Eq, y, 0);
+            if ty.is_signed() {
+                let is_minus_one = b.compare_imm(Compare::Eq, y, u64::MAX);
+                is_odd = b.or(is_odd, is_minus_one);
+            }
+            b.select(is_odd, one, y)
+        });
+        let quotient = if self.is_vector(x) {
+            // No quotient of 32-bit integers is so near a whole number that `f64` rounds up to it.
+            let (x, y) = (self.cast(ty, Ty::F64, x), self.cast(ty, Ty::F64, &divisor));
+            let quotient = self.zip(Binary::Div, &x, &y);
+            self.double_to_int(ty, &quotient)
+        } else {
+            self.zip(
+                if ty.is_signed() {
+                    Binary::Div
+                } else {
+                    Binary::UnsignedDiv
+                },
+                x,
+                &divisor,
+            )
+        };
+        self.build(x.len(), |b, piece| {
+            let quotient = quotient[piece];
+            if op == BinaryOp::Rem {
+                let multiple = b.binary(Binary::Mul, quotient, divisor[piece]);
+                b.binary(Binary::Sub, x[piece], multiple)
+            } else if ty.is_signed() {
+                let (flips, negated) = (
+                    b.compare_imm(Compare::Eq, y[piece], u64::MAX),
+                    unary(b, UnaryOp::Neg, ty, quotient),
+                );
+                b.select(flips, negated, quotient)
+            } else {
+                quotient
+            }
+        })
+    }
+}

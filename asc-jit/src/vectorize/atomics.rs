@@ -1,0 +1,129 @@
+//! Atomic operations, a lane at a time.
+
+use asc_ir::{AtomicOp, BinaryOp, Expr, Ty, Value};
+use smallvec::{SmallVec, smallvec};
+
+use super::arithmetic::{binary, normalize};
+use super::memory::{format_of, load_scalar, store_scalar};
+use super::{Pieces, Vectorizer, elem_of};
+use crate::lanes::{Builder, Calc, Compare, Flow, Reg, Type};
+
+/// What the cell holds after an atomic other than a load, given the rest of its operands.
+fn updated(b: &mut Builder, expr: Expr, ty: Ty, old: Reg, operands: &[Reg]) -> Reg {
+    match expr {
+        Expr::Atomic(op, ..) => op
+            .binary()
+            .map_or(operands[0], |op| binary(b, op, ty, old, operands[0])),
+        _ => {
+            let matches = b.compare(Compare::Eq, old, operands[0]);
+            b.select(matches, operands[1], old)
+        }
+    }
+}
+
+/// One worker runs a whole block, so its own memory needs no atomic instruction.
+fn in_block(b: &mut Builder, expr: Expr, ty: Ty, operands: &[Reg]) -> Reg {
+    let old = load_scalar(b, ty, operands[0]);
+    if !matches!(expr, Expr::AtomicLoad(..)) {
+        let new = updated(b, expr, ty, old, &operands[1..]);
+        store_scalar(b, ty, operands[0], new);
+    }
+    old
+}
+
+fn across_workers(b: &mut Builder, expr: Expr, ty: Ty, operands: &[Reg]) -> Reg {
+    let (address, bits) = (b.address(operands[0]), ty.unsigned());
+    let (format, word) = (format_of(bits), Type::scalar(elem_of(bits)));
+    let to_bits = |b: &mut Builder, value| {
+        let value = b.bitcast(word.elem, value);
+        normalize(b, bits, value)
+    };
+    let from_bits = |b: &mut Builder, value| {
+        let value = b.bitcast(elem_of(ty), value);
+        normalize(b, ty, value)
+    };
+    let old = match expr {
+        Expr::AtomicLoad(..) => b.def(word, Calc::AtomicLoad(format, address)),
+        Expr::Atomic(AtomicOp::Add, ..) if ty.is_int() => {
+            b.def(word, Calc::AtomicAdd(address, operands[1]))
+        }
+        Expr::CompareExchange(..) => {
+            let (expected, new) = (to_bits(b, operands[1]), to_bits(b, operands[2]));
+            b.def(
+                word,
+                Calc::CompareExchange {
+                    format,
+                    address,
+                    expected,
+                    new,
+                },
+            )
+        }
+        _ => {
+            let first = b.def(word, Calc::AtomicLoad(format, address));
+            let seen = b.slot_of(first);
+            b.repeat(|b, done| {
+                let expected = b.get(seen);
+                let old = from_bits(b, expected);
+                let new = updated(b, expr, ty, old, &operands[1..]);
+                let new = to_bits(b, new);
+                let found = b.def(
+                    word,
+                    Calc::CompareExchange {
+                        format,
+                        address,
+                        expected,
+                        new,
+                    },
+                );
+                // Bits are compared, so that a NaN in the cell ends the loop too.
+                let swapped = b.compare(Compare::Eq, found, expected);
+                b.set(seen, found);
+                b.break_if(swapped, done);
+            });
+            b.get(seen)
+        }
+    };
+    from_bits(b, old)
+}
+
+impl Vectorizer<'_> {
+    pub(super) fn atomic(&mut self, result: Value, expr: Expr) -> Pieces {
+        let (ty, mask) = (self.ty(result), self.mask.clone());
+        let mut values = SmallVec::<[Value; 3]>::new();
+        expr.for_each_operand(|operand| values.push(operand));
+        let is_private = self.is_in_frame(values[0]);
+        let one = |this: &mut Self, operands: &[Reg]| match is_private {
+            true => in_block(&mut this.b, expr, ty, operands),
+            false => across_workers(&mut this.b, expr, ty, operands),
+        };
+        self.b.flush();
+        if self.gang.is_none() {
+            let operands: SmallVec<[Reg; 3]> =
+                values.iter().map(|&value| self.scalar(value)).collect();
+            return smallvec![one(self, &operands)];
+        } else if self.definitions.is_used(result) {
+            return self.gather_lanes(&mask, &values, ty, is_private, one);
+        }
+        match expr {
+            // Nothing sees the sums on the way, so the gang adds once.
+            Expr::Atomic(AtomicOp::Add, pointer, addend)
+                if ty.is_int() && self.is_uniform(pointer) =>
+            {
+                let zero = self.b.constant(Type::scalar(elem_of(ty)), 0);
+                let total = self.b.slot_of(zero);
+                self.each_lane(&mask, &[addend], true, |this, addend, _| {
+                    let so_far = this.b.get(total);
+                    let sum = binary(&mut this.b, BinaryOp::Add, ty, so_far, addend[0]);
+                    this.b.set(total, sum);
+                });
+                let operands = [self.scalar(pointer), self.b.get(total)];
+                one(self, &operands);
+            }
+            _ => self.each_lane(&mask, &values, is_private, |this, operands, _| {
+                _ = one(this, operands)
+            }),
+        }
+        self.constant_pieces(elem_of(ty), |_| 0)
+    }
+}

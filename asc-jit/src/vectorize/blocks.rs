@@ -1,0 +1,135 @@
+//! The frame's layout, and the loop over blocks.
+
+use std::mem::offset_of;
+
+use asc_ir::{Expr, Kernel, MAX_SHARED_BYTES, Memory, Op, Space, Ty, walk};
+use cranelift_entity::SecondaryMap;
+
+use super::{Vectorizer, memory::format_of};
+use crate::CompileError;
+use crate::frame::{ALIGNMENT, FIRST_ALLOCATION, GANG_BYTES, Header, status};
+use crate::lanes::{Address, Binary, Cold, Compare, Flow, Format, Inst, Reg, Type};
+
+/// Offsets into the frame must fit an address's displacement, with room to spare.
+const LARGEST_FRAME: u64 = 1 << 29;
+
+/// The place of each allocation that is used, and the end of them all.
+pub fn lay_out(kernel: &Kernel) -> Result<(SecondaryMap<Memory, u32>, u32), CompileError> {
+    let (mut places, mut end) = (SecondaryMap::new(), u64::from(FIRST_ALLOCATION));
+    walk(&kernel.body, &mut |stmt| match stmt.op {
+        Op::Let(_, Expr::Address(memory)) if places[memory] == 0 => {
+            let size = match kernel.memories[memory].space {
+                Space::Constant(_) => return,
+                Space::DynamicShared => MAX_SHARED_BYTES,
+                _ => kernel.memories[memory].size.into(),
+            };
+            places[memory] = end as u32;
+            end += size.next_multiple_of(ALIGNMENT.into());
+        }
+        _ => {}
+    });
+    match end < LARGEST_FRAME {
+        true => Ok((places, end as u32 + GANG_BYTES)),
+        false => Err(CompileError::Memory(format!(
+            "the locals of one block take {end} bytes"
+        ))),
+    }
+}
+
+impl Vectorizer<'_> {
+    pub(super) fn header(&self, offset: usize) -> Address {
+        Address::new(self.frame, offset as u32)
+    }
+
+    fn read_header(&mut self, ty: Type, offset: usize) -> Reg {
+        self.b.load(ty, Format::Whole, self.header(offset))
+    }
+
+    pub(super) fn run_blocks(&mut self) {
+        let args = self.read_header(Type::I64, offset_of!(Header, args));
+        for (word, param) in (0..).zip(&self.kernel.params) {
+            let ty = if param.ty() == Ty::Bool {
+                Ty::U8
+            } else {
+                param.ty()
+            };
+            let value = self.b.load(
+                Type::scalar(super::elem_of(ty)),
+                format_of(ty),
+                Address::new(args, 8 * word),
+            );
+            self.params.push(value);
+        }
+        // The grid's extents follow the arguments.
+        for axis in 0..3 {
+            let extent = self.read_header(Type::I32, offset_of!(Header, grid) + 4 * axis);
+            self.params.push(extent);
+        }
+        self.repeat(|this, all_done| {
+            this.return_if_stopped();
+            this.statements(&this.kernel.body);
+            let remaining = this.read_header(Type::I64, offset_of!(Header, remaining));
+            let remaining = this.b.binary_imm(Binary::Sub, remaining, 1);
+            this.b.store(
+                Format::Whole,
+                this.header(offset_of!(Header, remaining)),
+                remaining,
+            );
+            this.break_unless_nonzero(remaining, all_done);
+            this.next_block(0);
+        });
+        self.b.push(Inst::Return(status::DONE));
+    }
+
+    fn break_unless_nonzero(&mut self, count: Reg, label: crate::lanes::Label) {
+        let is_zero = self.b.compare_imm(Compare::Eq, count, 0);
+        self.when(is_zero, Cold::Then, |this| this.b.push(Inst::Break(label)));
+    }
+
+    fn next_block(&mut self, axis: usize) {
+        let at = offset_of!(Header, block) + 4 * axis;
+        let position = self.read_header(Type::I32, at);
+        let next = self.b.binary_imm(Binary::Add, position, 1);
+        self.b.store(Format::Whole, self.header(at), next);
+        if axis < 2 {
+            let extent = self.read_header(Type::I32, offset_of!(Header, grid) + 4 * axis);
+            let wraps = self.b.compare(Compare::Eq, next, extent);
+            self.when(wraps, Cold::Then, |this| {
+                let zero = this.b.i32(0);
+                this.b.store(Format::Whole, this.header(at), zero);
+                this.next_block(axis + 1);
+            });
+        }
+    }
+
+    pub(super) fn return_if_stopped(&mut self) {
+        let flag = self.read_header(Type::I64, offset_of!(Header, stop));
+        let stopped = self.b.load(Type::I32, Format::U8, Address::new(flag, 0));
+        self.when(stopped, Cold::Then, |this| {
+            this.b.push(Inst::Return(status::DONE))
+        });
+    }
+
+    /// The value, in lane 0, of an expression that has no operands.
+    pub(super) fn position(&mut self, expr: Expr) -> Option<Reg> {
+        Some(match expr {
+            Expr::Param(word) => self.params[word as usize],
+            Expr::GridDim(axis) => self.params[self.kernel.params.len() + usize::from(axis)],
+            Expr::BlockIdx(axis) => {
+                self.read_header(Type::I32, offset_of!(Header, block) + 4 * usize::from(axis))
+            }
+            Expr::DynamicSharedBytes => {
+                self.read_header(Type::I64, offset_of!(Header, dynamic_shared_bytes))
+            }
+            Expr::ThreadIdx(axis) => self.gang().position[usize::from(axis)],
+            Expr::Lane => self.gang().position[0],
+            Expr::Address(memory) => match &self.kernel.memories[memory].space {
+                Space::Constant(bytes) => self.b.i64(bytes.as_ptr() as u64),
+                _ => self
+                    .b
+                    .binary_imm(Binary::Add, self.frame, self.places[memory].into()),
+            },
+            _ => return None,
+        })
+    }
+}

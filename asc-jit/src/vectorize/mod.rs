@@ -1,0 +1,182 @@
+//! Lowers the IR to the lane form, with a thread in each vector lane.
+//!
+//! A region becomes a loop over *gangs* of neighbouring threads. A value that is uniform or affine
+//! in a gang is one scalar, and any other is a few vector registers, its *pieces*. Integers narrower
+//! than 32 bits are held extended to 32; a `Bool` is a scalar 0 or 1, or a mask.
+
+mod arithmetic;
+mod atomics;
+mod blocks;
+mod casts;
+mod collectives;
+mod control;
+mod each_lane;
+mod gangs;
+mod gather;
+mod memory;
+mod pieces;
+mod reports;
+mod values;
+
+use asc_ir::{Expr, Kernel, Memory, MessageId, Op, Stmt, Ty, Value, Var};
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::analysis::Definitions;
+use crate::frame::Report;
+use crate::lanes::{Builder, Elem, Flow, Inst, Program, Reg, Slot, Target};
+use crate::{CompileError, Options};
+
+/// One value of a gang: a scalar, or vectors from the lowest lanes up.
+type Pieces = SmallVec<[Reg; 4]>;
+type Slots = SmallVec<[Slot; 4]>;
+
+/// A kernel in the lane form, and what running it needs.
+pub struct Lowered {
+    pub program: Program,
+    pub frame_bytes: u32,
+    pub reports: Vec<Report>,
+}
+
+/// Lowers a kernel whose regions have been split. A check with the message `declined` gives up the block.
+pub fn vectorize(
+    kernel: &Kernel,
+    declined: Option<MessageId>,
+    target: Target,
+    options: &Options,
+) -> Result<Lowered, CompileError> {
+    let mut b = Builder::new(target, options.hoist);
+    let (places, staging) = blocks::lay_out(kernel)?;
+    let frame = b.def(crate::lanes::Type::I64, crate::lanes::Calc::Argument);
+    let mut vectorizer = Vectorizer {
+        b,
+        kernel,
+        options,
+        definitions: Definitions::of(kernel),
+        declined,
+        frame,
+        places,
+        staging,
+        staging_bytes: 0,
+        params: Vec::new(),
+        held: SecondaryMap::with_capacity(kernel.value_count()),
+        vars: FxHashMap::default(),
+        gang: None,
+        mask: Pieces::new(),
+        frames: Vec::new(),
+        departures: Vec::new(),
+        accesses: Default::default(),
+        reports: Vec::new(),
+    };
+    vectorizer.run_blocks();
+    let Vectorizer {
+        b,
+        staging_bytes,
+        reports,
+        ..
+    } = vectorizer;
+    Ok(Lowered {
+        program: b.finish(),
+        frame_bytes: staging + staging_bytes,
+        reports,
+    })
+}
+
+struct Vectorizer<'a> {
+    b: Builder,
+    kernel: &'a Kernel,
+    options: &'a Options,
+    definitions: Definitions,
+    declined: Option<MessageId>,
+    /// The address of the frame.
+    frame: Reg,
+    /// Where each allocation is in the frame.
+    places: SecondaryMap<Memory, u32>,
+    /// Where vectors are put to be taken apart, at the end of the frame.
+    staging: u32,
+    staging_bytes: u32,
+    params: Vec<Reg>,
+    held: SecondaryMap<Value, values::Held>,
+    vars: FxHashMap<Var, Slots>,
+    /// `None` in scalar code.
+    gang: Option<gangs::Gang>,
+    /// The active lanes. Code that touches memory only runs while there is one.
+    mask: Pieces,
+    frames: Vec<control::Frame>,
+    /// The index of the frame that each divergent break so far went to.
+    departures: Vec<usize>,
+    accesses: memory::Accesses,
+    reports: Vec<Report>,
+}
+
+impl Flow for Vectorizer<'_> {
+    fn builder(&mut self) -> &mut Builder {
+        &mut self.b
+    }
+}
+
+/// The lane that holds a `ty`.
+fn elem_of(ty: Ty) -> Elem {
+    match ty {
+        Ty::F32 => Elem::F32,
+        Ty::F64 => Elem::F64,
+        Ty::I64 | Ty::U64 | Ty::Ptr => Elem::I64,
+        _ => Elem::I32,
+    }
+}
+
+impl Vectorizer<'_> {
+    fn ty(&self, value: Value) -> Ty {
+        self.kernel.ty(value)
+    }
+
+    fn statements(&mut self, body: &[Stmt]) {
+        for stmt in body {
+            if self.b.has_ended() {
+                break;
+            }
+            match stmt.op {
+                Op::Let(value, expr) => self.define(value, expr),
+                Op::Set(var, value) => self.assign(var, value),
+                Op::Store(pointer, value) => self.store(pointer, value),
+                Op::Check {
+                    ok,
+                    kind,
+                    message,
+                    ref args,
+                } => self.check(ok, kind, message, args, stmt.site),
+                Op::Print { message, ref args } => self.print(message, args, stmt.site),
+                Op::CheckOverflow(..) => {}
+                Op::Barrier | Op::TileSync(_) => self.b.flush(),
+                Op::Fence => self.b.push(Inst::Fence),
+                Op::If {
+                    cond,
+                    ref then,
+                    ref otherwise,
+                    cold,
+                } => self.conditional(cond, then, otherwise, cold),
+                Op::Loop(label, ref body) => self.run_loop(label, body),
+                Op::Block(label, ref body) => self.run_block(label, body),
+                Op::Break(label) => self.leave(label),
+                Op::Threads(ref region) => self.region(region),
+            }
+        }
+    }
+
+    fn define(&mut self, value: Value, expr: Expr) {
+        let pieces = match expr {
+            Expr::Get(var) => self.read(var),
+            Expr::Load(ty, pointer) => self.load(ty, pointer),
+            Expr::AtomicLoad(..) | Expr::Atomic(..) | Expr::CompareExchange(..) => {
+                self.atomic(value, expr)
+            }
+            Expr::Ballot(vote) => self.ballot(vote),
+            Expr::Shuffle(source, lane) => self.shuffle(source, lane),
+            Expr::BarrierCount(_) => unreachable!("regions are split at their barriers"),
+            _ if let Some(position) = self.position(expr) => [position].into_iter().collect(),
+            _ => return self.define_arithmetic(value, expr),
+        };
+        self.hold(value, pieces);
+    }
+}
