@@ -301,7 +301,7 @@ impl Search<'_> {
             }
             Expr::Get(var) => self.found.var_shape(var),
             Expr::Load(_, pointer) => uniform_if(self.found.is_uniform(pointer)),
-            Expr::Shuffle(value, _) => uniform_if(self.found.is_uniform(value)),
+            Expr::Shuffle(value, _) => uniform_if(lanes.is_some() && self.found.is_uniform(value)),
             Expr::BarrierCount(_) => Shape::UNIFORM,
             _ if expr.has_effect() => Shape::Varying,
             _ => Shape::of(self.kernel, expr, lanes.unwrap_or(1), |value| {

@@ -159,7 +159,8 @@ impl Vectorizer<'_> {
                 Op::Loop(label, ref body) => self.run_loop(label, body),
                 Op::Block(label, ref body) => self.run_block(label, body),
                 Op::Break(label) => self.leave(label),
-                Op::Threads(ref region) => self.region(region),
+                Op::Threads(ref region) if region.body.is_empty() => {}
+ Op::Threads(ref region) => self.region(region),
             }
         }
     }
