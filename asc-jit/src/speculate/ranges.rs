@@ -220,7 +220,7 @@ impl<'a> Ranges<'a> {
         self.of_expr(expr?, ty).or_else(|| {
             let most = match expr? {
                 Expr::Binary(BinaryOp::Shr, _, by) => {
-                    ty.range().1 >> (self.constant(by)? % i128::from(ty.bits()))
+                    ty.range().1 >> (self.constant(by)? & i128::from(ty.bits() - 1))
                 }
                 _ => ty.range().1,
             };
