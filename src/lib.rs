@@ -1,1 +1,62 @@
 //! Accelerator-style kernels, written as ordinary Rust and run at full speed on the CPU.
+//!
+//! ```
+//! use asc_vf::prelude::*;
+//!
+//! #[simt_vf]
+//! #[launch_bounds(256)]
+//! fn compute_expm1f(result: &mut [f32], x: &[f32], count: u32) {
+//!     let idx = block_idx().x * block_dim().x + thread_idx().x;
+//!     if idx >= count {
+//!         return;
+//!     }
+//!     result[idx] = expm1f(x[idx]);
+//! }
+//!
+//! let x = vec![0.25, 0.75, 1.25, 1.75];
+//! let mut result = vec![0.0; 4];
+//! compute_expm1f(&mut result, &x, 4).launch(1, 256)?;
+//! assert!((result[0] - 0.2840254).abs() < 1e-7);
+//! # Ok::<(), asc_vf::Error>(())
+//! ```
+//!
+//! Everything that a kernel can use is in the [`prelude`]. Its functions are inlined into kernels
+//! and do not run on the host, so their signatures show a marker, `Builtin<R, ..>`, where a kernel
+//! sees the result `R`.
+
+// The macros name this crate as its users do.
+extern crate self as asc_vf;
+
+#[doc(hidden)]
+#[path = "private/mod.rs"]
+pub mod __private;
+mod bound;
+mod math;
+mod simd;
+mod simt;
+mod types;
+mod view;
+
+use __private as private;
+
+pub use asc_runtime::{Error, ErrorKind};
+pub use bound::Bound;
+pub use {bytemuck, half};
+
+/// The attributes, types and functions that kernels are written with.
+pub mod prelude {
+    pub use asc_macros::{
+        KernelType, asc_vf_call, callee, global_vector, launch_bounds, simd_callee, simd_vf,
+        simt_callee, simt_vf,
+    };
+    pub use asc_runtime::{Dim3, IntoDim3, dim3};
+    pub use bytemuck::Pod;
+    pub use half::{bf16, f16};
+
+    pub use crate::math::*;
+    pub use crate::private::KernelType;
+    pub use crate::simd::*;
+    pub use crate::simt::*;
+    pub use crate::types::*;
+    pub use crate::view::*;
+}

@@ -88,6 +88,16 @@ impl Builder {
         }
     }
 
+    /// Appends a list that [`Builder::close`] gave. Its statements have been counted already.
+    pub fn splice(&mut self, statements: Vec<Stmt>) {
+        let (site, emitted) = (self.site, self.emitted);
+        for statement in statements {
+            self.site = statement.site;
+            self.push(statement.op);
+        }
+        (self.site, self.emitted) = (site, emitted);
+    }
+
     /// Starts a nested statement list.
     pub fn open(&mut self) {
         self.open.push(Vec::new());

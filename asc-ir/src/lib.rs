@@ -7,10 +7,12 @@ pub mod eval;
 pub mod interp;
 mod ir;
 pub mod launch;
+pub mod lower;
 pub mod math;
 pub mod passes;
 mod print;
 mod steps;
+pub mod tree;
 mod verify;
 
 pub use builder::Builder;

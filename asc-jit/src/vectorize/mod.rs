@@ -160,7 +160,7 @@ impl Vectorizer<'_> {
                 Op::Block(label, ref body) => self.run_block(label, body),
                 Op::Break(label) => self.leave(label),
                 Op::Threads(ref region) if region.body.is_empty() => {}
- Op::Threads(ref region) => self.region(region),
+                Op::Threads(ref region) => self.region(region),
             }
         }
     }

@@ -1,0 +1,106 @@
+//! Turns the values that rustc computed into IR constants and read-only tables.
+
+use std::slice::Iter;
+use std::sync::Arc;
+
+use super::{Access, Cell, Lowered, Lowering, Place, Stop, Val, malformed};
+use crate::tree::{Constant, Scalar, Type};
+use crate::{Allocation, Expr, Space, Ty};
+
+type Leaves<'a> = Iter<'a, u64>;
+
+fn next(leaves: &mut Leaves) -> Lowered<u64> {
+    let leaf = leaves.next().copied();
+    leaf.map_or_else(|| malformed("a constant that is cut short"), Ok)
+}
+
+impl Lowering {
+    pub(super) fn constant(&mut self, constant: &Constant) -> Lowered<Place> {
+        self.constant_place(&constant.ty, &mut constant.leaves.iter())
+    }
+
+    fn constant_place(&mut self, ty: &Type, leaves: &mut Leaves) -> Lowered<Place> {
+        self.check_size()?;
+        if ty.is_plain() && ty.has_array() {
+            return self.table(ty, leaves).map(Place::Memory);
+        }
+        let mut words = |cx: &mut Self, word: Ty, count: usize| {
+            let words = (0..count).map(|_| Ok(cx.b.constant(word, next(leaves)?)));
+            Ok(Val::new(ty.clone(), words.collect::<Lowered<Vec<_>>>()?))
+        };
+        let value = match ty {
+            Type::Scalar(scalar) => words(self, scalar.ty(), 1)?,
+            Type::Enum(data) => words(self, data.scalar().ty(), 1)?,
+            Type::Vector(_) => words(self, Ty::U32, 1)?,
+            Type::Mask => words(self, Ty::Bool, 4)?,
+            Type::Reference { mutable, target } => {
+                let target = self.constant_place(target, leaves)?;
+                let reference = self.borrow(target, *mutable)?;
+                self.coerce(reference, ty)?
+            }
+            Type::Slice(element) => {
+                let array = Type::Array(element.clone(), next(leaves)?);
+                return self.constant_place(&array, leaves);
+            }
+            Type::Array(element, len) => {
+                self.constant_parts(ty, (0..*len).map(|_| &**element), leaves)?
+            }
+            Type::Record(_) => {
+                self.constant_parts(ty, ty.fields().iter().map(|f| &f.ty), leaves)?
+            }
+        };
+        Ok(Place::of(value))
+    }
+
+    fn constant_parts<'t>(
+        &mut self,
+        ty: &Type,
+        parts: impl Iterator<Item = &'t Type>,
+        leaves: &mut Leaves,
+    ) -> Lowered<Val> {
+        let mut values = Vec::new();
+        for part in parts {
+            let place = self.constant_place(part, leaves)?;
+            values.push(self.read(&place)?);
+        }
+        self.aggregate(ty.clone(), values)
+    }
+
+    fn table(&mut self, ty: &Type, leaves: &mut Leaves) -> Lowered<Cell> {
+        let Ok(size @ ..=0x7FFF_FFFF) = u32::try_from(ty.size()) else {
+            return Err(Stop::Limit(format!("`{ty}` is too large for a kernel")));
+        };
+        let mut bytes = vec![0; size as usize];
+        encode(ty, leaves, &mut bytes)?;
+        let bytes: Arc<[u8]> = bytes.into();
+        let memory = *self.tables.entry(bytes.clone()).or_insert_with(|| {
+            self.b.kernel.memories.push(Allocation {
+                space: Space::Constant(bytes),
+                size,
+                align: 8,
+                site: self.b.site,
+            })
+        });
+        let pointer = self.b.expr(Expr::Address(memory));
+        Ok(Cell::whole(ty.clone(), pointer, Access::Frozen))
+    }
+}
+
+/// Writes a plain value to the start of `bytes`, which has room for it.
+fn encode(ty: &Type, leaves: &mut Leaves, bytes: &mut [u8]) -> Lowered<()> {
+    let size = match ty {
+        Type::Scalar(scalar) => scalar.bytes(),
+        Type::Enum(data) => data.tag().map_or(0, Scalar::bytes),
+        Type::Array(element, _) if element.words() == 0 => return Ok(()),
+        Type::Array(element, len) => {
+            let mut offsets = (0..*len).map(|index| (index * element.size()) as usize);
+            return offsets.try_for_each(|at| encode(element, leaves, &mut bytes[at..]));
+        }
+        _ => {
+            let mut fields = ty.fields().iter();
+            return fields.try_for_each(|f| encode(&f.ty, leaves, &mut bytes[f.offset as usize..]));
+        }
+    } as usize;
+    bytes[..size].copy_from_slice(&next(leaves)?.to_le_bytes()[..size]);
+    Ok(())
+}

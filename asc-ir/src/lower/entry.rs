@@ -1,0 +1,311 @@
+//! Where kernels start: launch arguments, parallel regions and `asc_vf_call!`.
+
+use std::rc::Rc;
+
+use super::{
+    Access, Cell, Lowered, Lowering, Place, Region, Stop, Val, call, entry, malformed, refuse,
+};
+use crate::launch::Fault;
+use crate::tree::{Description, Entry, Function, Kind, Node, Target, Type};
+use crate::{
+    BinaryOp, Builder, CompareOp, Expr, FaultKind, Kernel, KernelKind, LOCKSTEP_LANES, MAX_THREADS,
+    Mode, Op, Param, Threads, Ty, Value,
+};
+
+/// How the host passes one argument. Lowering relies on this, and not on the kernel's own tree.
+pub enum Parameter {
+    /// One word: a scalar's bits.
+    Word(Type),
+    /// Two words: the address of a value that nothing changes, and one.
+    Value {
+        /// Its type.
+        ty: Type,
+        /// The same, but with its tuples laid out as the host has them.
+        on_host: Type,
+        /// Its size on the host.
+        size: usize,
+    },
+    /// Two words: the address and length of a slice.
+    Buffer {
+        /// The type of an element.
+        element: Type,
+        /// Its size on the host.
+        size: usize,
+        /// Whether the slice is `&mut`.
+        writable: bool,
+    },
+}
+
+/// The IR of a kernel. `block` is the shape of a SIMT kernel's blocks, within its launch bound.
+pub fn lower(
+    description: Description,
+    parameters: &[Parameter],
+    block: [u32; 3],
+) -> Result<Kernel, Fault> {
+    let location = description.location;
+    let kind = match description.kind {
+        Kind::Simt => KernelKind::Simt,
+        Kind::Simd => KernelKind::Simd,
+        _ => KernelKind::GlobalVector,
+    };
+    let mut b = Builder::new(Kernel::new(description.name, kind, location));
+    let mut cx = Lowering {
+        region: Region::new(Kind::GlobalVector, [b.u32(1); 3], &mut b),
+        b,
+        frame: Default::default(),
+        callers: Vec::new(),
+        functions: Default::default(),
+        tables: Default::default(),
+        steps: 0,
+        nesting: 0,
+    };
+    let (kind, message, location) = match cx.kernel(description, parameters, block) {
+        Ok(()) | Err(Stop::Diverged) => return Ok(cx.b.finish()),
+        Err(Stop::Limit(message)) => (FaultKind::InvalidLaunch, message, location),
+        Err(Stop::Unsupported(message)) => (
+            FaultKind::Unsupported,
+            message,
+            cx.b.kernel.sites[cx.b.site],
+        ),
+    };
+    Err(Fault::before_launch(kind, message, location))
+}
+
+impl Region {
+    fn new(kind: Kind, shape: [Value; 3], b: &mut Builder) -> Region {
+        Region {
+            kind,
+            exit: b.new_label(),
+            shape,
+            declared_bytes: 0,
+            allocated_bytes: 0,
+        }
+    }
+}
+
+impl Lowering {
+    fn kernel(
+        &mut self,
+        of: Description,
+        parameters: &[Parameter],
+        block: [u32; 3],
+    ) -> Lowered<()> {
+        let function = call::read(of)?;
+        let arguments = parameters.iter().map(|parameter| self.argument(parameter));
+        let arguments = arguments.collect::<Lowered<_>>()?;
+        match function.description.kind {
+            Kind::Simt => {
+                let threads = block.iter().fold(1, |all: u32, &n| all.saturating_mul(n));
+                let shape = block.map(|extent| self.b.u32(extent));
+                self.threads(function, arguments, Some((shape, threads)))
+            }
+            Kind::Simd => self.threads(function, arguments, None),
+            _ => {
+                let exit = self.region.exit;
+                let (body, _) = self.nested(|cx| cx.inline(function, arguments, Some(exit)))?;
+                self.b.push(Op::Block(exit, body));
+                Ok(())
+            }
+        }
+    }
+
+    fn argument(&mut self, parameter: &Parameter) -> Lowered<Place> {
+        match parameter {
+            Parameter::Word(Type::Scalar(scalar)) => {
+                let value = self.b.param(Param::Scalar(scalar.ty()));
+                Ok(Place::of(Val::scalar(*scalar, value)))
+            }
+            Parameter::Word(ty) => malformed(format_args!("`{ty}` passed as a word")),
+            Parameter::Value { ty, on_host, size } => {
+                let [pointer, _] = self.buffer(on_host, *size, false)?;
+                let place = Place::Memory(Cell::whole(on_host.clone(), pointer, Access::Frozen));
+                if ty == on_host && (ty.has_array() || ty.is_bulky()) {
+                    return Ok(place);
+                }
+                self.relay(&place, ty).map(Place::of)
+            }
+            &Parameter::Buffer {
+                ref element,
+                size,
+                writable,
+            } => {
+                let [pointer, len] = self.buffer(element, size, writable)?;
+                let ty = Type::reference(writable, Type::Slice(element.clone().into()));
+                Ok(Place::of(Val::new(ty, [pointer, len, pointer])))
+            }
+        }
+    }
+
+    /// The value in `place`, as a type with the same parts in another layout.
+    fn relay(&mut self, place: &Place, ty: &Type) -> Lowered<Val> {
+        self.check_size()?;
+        let parts: Vec<&Type> = match ty {
+            _ if place.ty() == ty => return self.read(place),
+            Type::Array(element, len) if ty.size() <= u32::MAX.into() && element.size() > 0 => {
+                vec![element; *len as usize]
+            }
+            _ => ty.fields().iter().map(|field| &field.ty).collect(),
+        };
+        let mut values = Vec::new();
+        for (at, part) in parts.into_iter().enumerate() {
+            let place = self.part(place, at)?;
+            values.push(self.relay(&place, part)?);
+        }
+        self.aggregate(ty.clone(), values)
+    }
+
+    fn buffer(&mut self, element: &Type, size: usize, writable: bool) -> Lowered<[Value; 2]> {
+        let is_same = element.is_native() && element.size() == size as u64;
+        let (Ok(element_size), true) = (u32::try_from(size), is_same) else {
+            return refuse(format!("`{element}` cannot be passed to a kernel"));
+        };
+        let pointer = self.b.param(Param::Buffer {
+            element_size,
+            writable,
+        });
+        Ok([pointer, self.b.param(Param::Scalar(Ty::U64))])
+    }
+
+    /// Runs a vector function: a SIMT one with its shape and the most threads in it, or a SIMD one.
+    fn threads(
+        &mut self,
+        function: Rc<Function>,
+        arguments: Vec<Place>,
+        block: Option<([Value; 3], u32)>,
+    ) -> Lowered<()> {
+        let (kind, mode, (shape, max_threads)) = match block {
+            Some(block) => (Kind::Simt, Mode::Simt, block),
+            None => {
+                let shape = [LOCKSTEP_LANES, 1, 1].map(|extent| self.b.u32(extent));
+                (Kind::Simd, Mode::Lockstep, (shape, LOCKSTEP_LANES))
+            }
+        };
+        if function.description.kind != kind {
+            return malformed("a `dim3` that is missing or not wanted");
+        }
+        let region = Region::new(kind, shape, &mut self.b);
+        let exit = region.exit;
+        let outer = std::mem::replace(&mut self.region, region);
+        let (body, _) = self.nested(|cx| cx.inline(function, arguments, Some(exit)))?;
+        self.region = outer;
+        self.b.push(Op::Threads(Box::new(Threads {
+            mode,
+            shape,
+            max_threads,
+            exit,
+            body,
+        })));
+        Ok(())
+    }
+
+    /// `asc_vf_call!` in a `global_vector` kernel.
+    pub(super) fn launch(
+        &mut self,
+        f: &Function,
+        target: Entry,
+        shape: Option<&[Node]>,
+        arguments: &[Node],
+    ) -> Lowered<Val> {
+        let target = (entry(&f.description.calls, target)?, self.kind());
+        let (
+            &Target::VectorFunction {
+                describe,
+                max_threads,
+            },
+            Kind::GlobalVector,
+        ) = target
+        else {
+            return malformed("a misplaced `asc_vf_call!`");
+        };
+        let function = self.function(describe)?;
+        let extents = shape.map(|shape| self.extents(f, shape)).transpose()?;
+        let mut places = Vec::new();
+        let arguments = self.values(f, arguments)?;
+        for (at, argument) in arguments.into_iter().enumerate() {
+            let ty = entry(
+                &function.description.types,
+                entry(&function.parameters, at)?.1,
+            )?;
+            // Threads must not share memory that holds pointers, which a race could tear.
+            let is_shareable = match ty {
+                Type::Reference { target, .. } => {
+                    matches!(&**target, Type::Slice(e) if e.is_plain())
+                }
+                _ => ty.is_plain(),
+            };
+            if !is_shareable {
+                return refuse(format!("`{ty}` cannot be passed to a vector function"));
+            }
+            places.push(Place::of(self.coerce(argument, ty)?));
+        }
+        let name = function.description.name;
+        let block = extents.map(|extents| self.block_shape_within(extents, name, max_threads));
+        match block.transpose()? {
+            // The check has failed, and a region cannot have such a shape.
+            Some(None) => return self.leave(self.region.exit),
+            block => self.threads(function, places, block.flatten())?,
+        }
+        Ok(Val::unit())
+    }
+
+    /// The three integers that the arguments of `dim3` stand for.
+    fn extents(&mut self, f: &Function, shape: &[Node]) -> Lowered<[Value; 3]> {
+        let mut values = self.values(f, shape)?;
+        if let [whole] = &values[..]
+            && !whole.ty.fields().is_empty()
+        {
+            let place = Place::of(whole.clone());
+            let parts = (0..whole.ty.fields().len()).map(|at| {
+                let part = self.part(&place, at)?;
+                self.read(&part)
+            });
+            values = parts.collect::<Lowered<_>>()?;
+        }
+        let mut extents = [self.b.u32(1); 3];
+        for (extent, value) in extents.iter_mut().zip(&values) {
+            *extent = value.as_int()?.value;
+        }
+        Ok(extents)
+    }
+
+    /// Checks a block's extents. Gives its shape and the most threads in it, unless it cannot pass.
+    fn block_shape_within(
+        &mut self,
+        extents: [Value; 3],
+        name: &'static str,
+        bound: i128,
+    ) -> Lowered<Option<([Value; 3], u32)>> {
+        let Ok(bound @ 1..=MAX_THREADS) = u32::try_from(bound) else {
+            return Err(Stop::Limit(format!(
+                "the launch bound of `{name}` is {bound}, but must be from 1 to {MAX_THREADS}"
+            )));
+        };
+        let (zero, limit) = (self.b.u64(0), self.b.u64(bound.into()));
+        let (mut ok, mut threads) = (self.b.bool(true), self.b.u64(1));
+        let mut can_pass = true;
+        for extent in extents {
+            let wide = self.cast(Ty::U64, extent);
+            threads = self.fold(Expr::Binary(BinaryOp::Mul, threads, wide));
+            for (op, a, b) in [
+                (CompareOp::Lt, zero, wide),
+                (CompareOp::Le, wide, limit),
+                (CompareOp::Le, threads, limit),
+            ] {
+                let holds = self.fold(Expr::Compare(op, a, b));
+                can_pass &= self.known(holds) != Some(0);
+                ok = self.both(ok, holds);
+            }
+        }
+        self.check(ok, FaultKind::InvalidLaunch, extents, move |[x, y, z]| {
+            format!(
+                "`{name}` was called with a block of {x} x {y} x {z} threads, but each extent must \
+                 be positive and its launch bound is {bound} threads"
+            )
+        });
+        let shape = extents.map(|extent| self.cast(Ty::U32, extent));
+        let known = shape.iter().filter_map(|&extent| self.known(extent));
+        can_pass &= known.fold(1, u64::saturating_mul) <= bound.into();
+        let most = self.known(threads).map_or(bound, |threads| threads as u32);
+        Ok(can_pass.then_some((shape, most)))
+    }
+}

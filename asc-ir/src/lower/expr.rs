@@ -1,0 +1,202 @@
+//! Walks expressions, in Rust's order of evaluation.
+
+use super::{Lowered, Lowering, Num, Place, Stop, Val, entry, malformed};
+use crate::UnaryOp;
+use crate::tree::{Entry, Function, Node, Operator, Syntax, Type};
+
+impl Lowering {
+    /// Attributes what `lower` appends to `node`'s line. After an error that line stays current.
+    fn at<T>(&mut self, node: &Node, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+        let outer = self.b.site;
+        self.b.at(node.location);
+        self.nesting += 1;
+        self.check_size()?;
+        let result = lower(self);
+        self.nesting -= 1;
+        if let Ok(_) | Err(Stop::Diverged) = result {
+            self.b.site = outer;
+        }
+        result
+    }
+
+    pub(super) fn value(&mut self, f: &Function, node: &Node) -> Lowered<Val> {
+        self.at(node, |cx| match cx.place_expression(f, node)? {
+            Some(place) => cx.read(&place),
+            None => cx.value_expression(f, node),
+        })
+    }
+
+    pub(super) fn values(&mut self, f: &Function, nodes: &[Node]) -> Lowered<Vec<Val>> {
+        nodes.iter().map(|node| self.value(f, node)).collect()
+    }
+
+    pub(super) fn integer(&mut self, f: &Function, node: &Node) -> Lowered<Num> {
+        self.value(f, node)?.as_int()
+    }
+
+    /// The place that `node` names, or a temporary with its value.
+    pub(super) fn place(&mut self, f: &Function, node: &Node) -> Lowered<Place> {
+        self.at(node, |cx| match cx.place_expression(f, node)? {
+            Some(place) => Ok(place),
+            None => cx.value_expression(f, node).map(Place::of),
+        })
+    }
+
+    fn place_expression(&mut self, f: &Function, node: &Node) -> Lowered<Option<Place>> {
+        Ok(Some(match &node.syntax {
+            Syntax::Constant(at) => self.constant(entry(&f.description.constants, *at)?)?,
+            Syntax::Local(name) => match self.frame.locals.get(name) {
+                Some(place) => place.clone(),
+                None => return malformed("an unknown variable"),
+            },
+            Syntax::Field(whole, name) => {
+                let whole = self.place(f, whole)?;
+                let whole = self.innermost(whole)?;
+                self.field(&whole, name)?
+            }
+            Syntax::Deref(reference) => {
+                let reference = self.value(f, reference)?;
+                self.target(&reference)?
+            }
+            Syntax::Index(whole, index) => {
+                let whole = self.place(f, whole)?;
+                let whole = self.innermost(whole)?;
+                let index = self.integer(f, index)?;
+                let slice = self.elements(whole)?;
+                self.index(&slice, index)
+            }
+            Syntax::Slice(whole, range) => {
+                let whole = self.place(f, whole)?;
+                let slice = self.elements(whole)?;
+                let start = range.start.as_ref().map(|end| self.integer(f, end));
+                let start = start.transpose()?;
+                let end = range.end.as_ref().map(|end| self.integer(f, end));
+                let range = self.range(&slice, start, end.transpose()?, range.inclusive);
+                range.place()
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn value_expression(&mut self, f: &Function, node: &Node) -> Lowered<Val> {
+        let types = &f.description.types;
+        match &node.syntax {
+            Syntax::Tuple(parts) => {
+                let parts = self.values(f, parts)?;
+                self.tuple(parts)
+            }
+            Syntax::Array(elements) => self.array(f, elements),
+            Syntax::Repeat(element, len) => {
+                let (element, len) = (self.value(f, element)?, self.integer(f, len)?);
+                match self.known(len.value) {
+                    Some(len) => self.repeat(element, len),
+                    None => malformed("a length that is not constant"),
+                }
+            }
+            Syntax::Struct(ty, fields, rest) => {
+                self.structure(f, entry(types, *ty)?, fields, rest.as_deref())
+            }
+            Syntax::Borrow(mutable, place) => {
+                let place = self.place(f, place)?;
+                self.borrow(place, *mutable)
+            }
+            Syntax::Not(operand) | Syntax::Neg(operand) => {
+                let operand = self.value(f, operand)?;
+                let is_not = matches!(node.syntax, Syntax::Not(_));
+                self.prefix(if is_not { UnaryOp::Not } else { UnaryOp::Neg }, operand)
+            }
+            Syntax::Binary(op, a, b) => {
+                let (a, b) = (self.value(f, a)?, self.value(f, b)?);
+                self.operate(*op, a, b)
+            }
+            Syntax::Cast(operand, ty) => {
+                let operand = self.value(f, operand)?;
+                self.cast_value(operand, entry(types, *ty)?)
+            }
+            Syntax::Assign(place, value) => {
+                let (value, place) = (self.value(f, value)?, self.place(f, place)?);
+                self.write(&place, value).map(|()| Val::unit())
+            }
+            Syntax::Update(op, place, value, primitive) => {
+                self.update(f, *op, [place, value], *primitive)
+            }
+            Syntax::Call(target, name, arguments) => self.call(f, *target, name, None, arguments),
+            Syntax::Method(target, name, receiver, arguments) => {
+                self.call(f, *target, name, Some(receiver), arguments)
+            }
+            Syntax::Launch(target, shape, arguments) => {
+                self.launch(f, *target, shape.as_deref(), arguments)
+            }
+            Syntax::Assert(condition, sides, text) => self.assert(f, condition, sides, text),
+            Syntax::Panic(text) => self.panic(f, &[], text),
+            Syntax::Print(text) => self.print(f, text),
+            control_flow => self.control_flow(f, control_flow),
+        }
+    }
+
+    fn array(&mut self, f: &Function, elements: &[Node]) -> Lowered<Val> {
+        let elements = self.values(f, elements)?;
+        let types = elements.iter().map(|element| element.ty.clone());
+        let Some(element) = types.reduce(|all, ty| all.unify(&ty).unwrap_or(all)) else {
+            return malformed("an empty array without a type");
+        };
+        self.aggregate(Type::Array(element.into(), elements.len() as u64), elements)
+    }
+
+    fn structure(
+        &mut self,
+        f: &Function,
+        ty: &Type,
+        written: &[(&str, Node)],
+        rest: Option<&Node>,
+    ) -> Lowered<Val> {
+        let mut values = rustc_hash::FxHashMap::default();
+        for (name, value) in written {
+            values.insert(*name, self.value(f, value)?);
+        }
+        let rest = rest.map(|rest| self.place(f, rest)).transpose()?;
+        let mut parts = Vec::new();
+        for field in ty.fields() {
+            parts.push(match (values.remove(&*field.name), &rest) {
+                (Some(value), _) => value,
+                (None, Some(rest)) => {
+                    let place = self.field(rest, &field.name)?;
+                    self.read(&place)?
+                }
+                (None, None) => return malformed("a missing field"),
+            });
+        }
+        self.aggregate(ty.clone(), parts)
+    }
+
+    /// `place op= value`. Rust evaluates the value first if both are primitives, else the place.
+    fn update(
+        &mut self,
+        f: &Function,
+        op: Operator,
+        [place, value]: [&Node; 2],
+        primitive: Option<Entry>,
+    ) -> Lowered<Val> {
+        let (value_code, value) = self.nested(|cx| cx.value(f, value))?;
+        let (place_code, place) = self.nested(|cx| cx.place(f, place))?;
+        let is_primitive = match (primitive, value.as_ref().map(Val::as_num)) {
+            (Some(at), _) => entry(&f.description.constants, at)?.leaves == [1],
+            (None, Some(number)) => number.is_ok_and(|number| !number.ty.is_half()),
+            (None, None) => true,
+        };
+        let mut parts = [(value_code, value.is_some()), (place_code, place.is_some())];
+        if !is_primitive {
+            parts.reverse();
+        }
+        for (code, continues) in parts {
+            self.b.splice(code);
+            if !continues {
+                break;
+            }
+        }
+        let (place, value) = place.zip(value).ok_or(Stop::Diverged)?;
+        let old = self.read(&place)?;
+        let new = self.operate(op, old, value)?;
+        self.write(&place, new).map(|()| Val::unit())
+    }
+}

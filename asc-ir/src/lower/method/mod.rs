@@ -1,0 +1,180 @@
+//! The functions and methods of `core` and `half` that kernels may call.
+//!
+//! The macros let a call through if its name is on their list, `PRIMITIVE`. A new method goes on
+//! that list, and in one of these modules.
+
+mod float;
+mod int;
+mod slice;
+
+use super::{Lowered, Lowering, Num, Place, Val, refuse};
+use crate::tree::{Operator, Scalar, Type};
+use crate::{BinaryOp, FaultKind, Value};
+
+/// Whether the function item whose type has the name `item` is the `name` that we know.
+pub(super) fn is_known_item(item: &str, name: &str) -> bool {
+    // A trait's method is `<Type as Trait>::name`, and the trait decides.
+    let owner = item.rsplit_once(" as ").map_or(item, |(_, owner)| owner);
+    let crates = ["core::", "std::", "half::", "asc_vf::"];
+    let rest = owner.split_once(&format!("::{name}")).map(|parts| parts.1);
+    crates.iter().any(|prefix| owner.starts_with(prefix))
+        && rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('<'))
+}
+
+/// Lowers a call. `result` is given where the arguments do not settle it.
+pub(super) fn lower(
+    cx: &mut Lowering,
+    name: &str,
+    receiver: Option<Place>,
+    mut arguments: Vec<Val>,
+    result: Option<&Type>,
+) -> Lowered<Val> {
+    let is_method = receiver.is_some();
+    let first = match receiver {
+        Some(receiver) => receiver,
+        None if arguments.is_empty() => return unknown(name, &Type::unit()),
+        None => Place::of(arguments.remove(0)),
+    };
+    if let ("swap", false, [other]) = (name, is_method, &arguments[..]) {
+        let first = cx.read(&first)?;
+        let (a, b) = (cx.target(&first)?, cx.target(other)?);
+        return slice::swap(cx, &a, &b);
+    }
+    let first = cx.innermost(first)?;
+    let lowered = match first.ty() {
+        Type::Array(..) | Type::Slice(_) => slice::method(cx, name, &first, &arguments)?,
+        Type::Scalar(_) => {
+            let x = cx.read(&first)?.as_num()?;
+            let rest: Option<Vec<Num>> = arguments.iter().map(|a| a.as_num().ok()).collect();
+            match rest {
+                Some(rest) => number_method(cx, name, x, &rest, result)?,
+                None => None,
+            }
+        }
+        _ => None,
+    };
+    match lowered {
+        Some(value) if result.is_none_or(|ty| value.ty.unify(ty).is_some()) => Ok(value),
+        _ => unknown(name, first.ty()),
+    }
+}
+
+fn unknown(name: &str, ty: &Type) -> Lowered<Val> {
+    refuse(format!(
+        "kernels do not support `{name}` for `{ty}`; if it is your own function, mark it or its \
+         `impl` block `#[callee]`"
+    ))
+}
+
+fn number_method(
+    cx: &mut Lowering,
+    name: &str,
+    x: Num,
+    rest: &[Num],
+    result: Option<&Type>,
+) -> Lowered<Option<Val>> {
+    let is_narrow_or_float = x.ty.is_float() || x.ty.is_fp8();
+    let number = match (name, rest, result) {
+        ("from" | "into", [], Some(&Type::Scalar(to))) if x.ty == Scalar::Bool && to.is_float() => {
+            let digit = cx.convert(x, Scalar::U8)?;
+            cx.convert(digit, to)?
+        }
+        ("cast" | "from" | "into" | "from_f32" | "from_f64", [], Some(&Type::Scalar(to))) => {
+            cx.convert(x, to)?
+        }
+        ("from_bits", [], Some(&Type::Scalar(to)))
+            if x.ty.is_int() && x.ty.bytes() == to.bytes() =>
+        {
+            Num::new(to, cx.b.bitcast(to.ty(), x.value))
+        }
+        ("new", &[y], Some(pair)) => {
+            return cx
+                .aggregate(pair.clone(), vec![x.into(), y.into()])
+                .map(Some);
+        }
+        ("to_bits", [], _) if is_narrow_or_float => bits(cx, x),
+        ("to_f32", [], _) if is_narrow_or_float => cx.convert(x, Scalar::F32)?,
+        ("to_f64", [], _) if x.ty.is_half() => cx.convert(x, Scalar::F64)?,
+        ("min", &[y], _) => cx.extreme(BinaryOp::Min, x, y)?,
+        ("max", &[y], _) => cx.extreme(BinaryOp::Max, x, y)?,
+        ("clamp", &[low, high], _) => clamp(cx, x, low, high)?,
+        _ if x.ty.is_int() => return int::method(cx, name, x, rest),
+        _ if x.ty.is_float() => return float::method(cx, name, x, rest),
+        _ => return Ok(None),
+    };
+    Ok(Some(number.into()))
+}
+
+/// The bits of a number, as the unsigned integer of its size.
+fn bits(cx: &mut Lowering, x: Num) -> Num {
+    let ty = Scalar::integer(x.ty.bytes(), false).unwrap_or(x.ty);
+    Num::new(ty, cx.b.bitcast(ty.ty(), x.value))
+}
+
+/// Whether `a op b` holds.
+fn holds(cx: &mut Lowering, a: Num, op: Operator, b: Num) -> Lowered<Value> {
+    Ok(cx.wrapping(op, a, b)?.value)
+}
+
+/// `then` where `cond` is true, else `otherwise`.
+fn choose(cx: &mut Lowering, cond: Value, then: Num, otherwise: Num) -> Lowered<Num> {
+    cx.select(cond, then.into(), otherwise.into())?.as_num()
+}
+
+fn clamp(cx: &mut Lowering, x: Num, low: Num, high: Num) -> Lowered<Num> {
+    let ordered = holds(cx, low, Operator::Le, high)?;
+    cx.check(ordered, FaultKind::Panic, [], |[]| {
+        "`clamp` was given a minimum above its maximum, or a NaN".into()
+    });
+    let (below, above) = (
+        holds(cx, x, Operator::Lt, low)?,
+        holds(cx, x, Operator::Gt, high)?,
+    );
+    let x = choose(cx, below, low, x)?;
+    choose(cx, above, high, x)
+}
+
+/// `base` to the power of an unsigned `exponent`, by squaring. Only products that are used are made.
+fn power(
+    cx: &mut Lowering,
+    one: Num,
+    base: Num,
+    exponent: Value,
+    multiply: fn(&mut Lowering, Operator, Num, Num) -> Lowered<Num>,
+) -> Lowered<Num> {
+    if let Some(mut left) = cx.known(exponent) {
+        let (mut product, mut square) = (one, base);
+        while left > 0 {
+            if left & 1 == 1 {
+                product = multiply(cx, Operator::Mul, product, square)?;
+            }
+            left >>= 1;
+            if left > 0 {
+                square = multiply(cx, Operator::Mul, square, square)?;
+            }
+        }
+        return Ok(product);
+    }
+    let [product, square, left] = [one.value, base.value, exponent].map(|x| cx.b.var(x));
+    let (label, zero) = (cx.b.new_label(), cx.b.constant(cx.b.ty(exponent), 0));
+    let (code, _) = cx.nested(|cx| {
+        let (factor, bits) = (base.with(cx.b.get(square)), cx.b.get(left));
+        let low = cx.b.binary_imm(BinaryOp::And, bits, 1);
+        let is_odd = cx.b.ne(low, zero);
+        cx.when(is_odd, |cx| {
+            let so_far = base.with(cx.b.get(product));
+            let next = multiply(cx, Operator::Mul, so_far, factor)?;
+            cx.b.set(product, next.value);
+            Ok(())
+        })?;
+        let bits = cx.b.binary_imm(BinaryOp::Shr, bits, 1);
+        let done = cx.b.eq(bits, zero);
+        cx.b.break_if(done, label);
+        let next = multiply(cx, Operator::Mul, factor, factor)?;
+        cx.b.set(square, next.value);
+        cx.b.set(left, bits);
+        Ok(())
+    })?;
+    cx.b.push(crate::Op::Loop(label, code));
+    Ok(base.with(cx.b.get(product)))
+}

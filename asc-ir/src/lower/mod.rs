@@ -1,0 +1,232 @@
+//! Lowers a kernel's tree to the IR: types it bottom-up, inlines its callees and checks its accesses.
+//!
+//! rustc has checked the body of every honest tree, but lowering does not rely on that. Each value
+//! carries its type, each access follows from the type of a place, and a mismatch is an error. So a
+//! forged tree can be refused, but cannot reach memory that is not the kernel's.
+//!
+//! The code is naive on purpose: the passes clean it up.
+
+mod call;
+mod constant;
+mod control;
+mod entry;
+mod expr;
+mod format;
+pub mod library;
+mod loops;
+mod memory;
+mod method;
+mod number;
+mod operator;
+mod pattern;
+mod place;
+mod slice;
+mod value;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub use entry::{Parameter, lower};
+pub use library::{Call, Definition};
+pub use number::convert_on_host;
+pub use place::{Access, Cell, Place};
+pub use slice::Slice;
+pub use value::{Num, Val};
+
+use crate::tree::{Function, Kind, Name};
+use crate::{Builder, Expr, FaultKind, Label, Memory, Message, Op, Stmt, Ty, Value, eval};
+
+/// The most IR instructions that inlining may make.
+const MAX_INSTRUCTIONS: usize = 1_000_000;
+/// The most expressions that inlining may visit, as some make no instruction.
+const MAX_STEPS: usize = 8 * MAX_INSTRUCTIONS;
+/// How deep expressions may nest, through all the calls that lead to them.
+const MAX_NESTING: u32 = 10_000;
+
+/// Why an expression gave no value.
+#[derive(Debug)]
+pub enum Stop {
+    /// Control does not get past it.
+    Diverged,
+    /// It cannot be lowered. The error names its line.
+    Unsupported(String),
+    /// The kernel is over a limit. The error names the kernel's line.
+    Limit(String),
+}
+
+/// The result of lowering something.
+pub type Lowered<T> = Result<T, Stop>;
+
+/// Refuses the expression that is being lowered.
+pub fn refuse<T>(message: impl Into<String>) -> Lowered<T> {
+    Err(Stop::Unsupported(message.into()))
+}
+
+/// Refuses what rustc would have refused, had the tree come from Rust.
+pub fn malformed<T>(what: impl std::fmt::Display) -> Lowered<T> {
+    refuse(format!("kernels do not support this code ({what})"))
+}
+
+/// The state of lowering one kernel.
+pub struct Lowering {
+    /// Where statements go.
+    pub b: Builder,
+    region: Region,
+    frame: Frame,
+    /// The functions that are being inlined, outermost first.
+    callers: Vec<Rc<Function>>,
+    /// The functions that have been read, by the address of the code that describes them.
+    functions: FxHashMap<usize, Rc<Function>>,
+    tables: FxHashMap<Arc<[u8]>, Memory>,
+    steps: usize,
+    nesting: u32,
+}
+
+/// The scalar code of a block, or one vector function.
+struct Region {
+    kind: Kind,
+    /// A break to this ends the thread.
+    exit: Label,
+    shape: [Value; 3],
+    /// The bytes of local arrays, as declared.
+    declared_bytes: u64,
+    /// The bytes of local arrays, with the copies that lowering makes.
+    allocated_bytes: u64,
+}
+
+/// One inlined call.
+#[derive(Default)]
+struct Frame {
+    locals: FxHashMap<Name, Place>,
+    labels: FxHashMap<Name, control::Exit>,
+    result: Option<control::Exit>,
+}
+
+impl Lowering {
+    /// The kind of code that is being lowered: `Simt`, `Simd` or `GlobalVector`.
+    pub fn kind(&self) -> Kind {
+        self.region.kind
+    }
+
+    /// The `U32` extents of the block.
+    pub fn block_shape(&self) -> [Value; 3] {
+        self.region.shape
+    }
+
+    /// Appends `expr`, whose operands must suit it, unless its value is a constant.
+    pub fn fold(&mut self, expr: Expr) -> Value {
+        let kernel = &self.b.kernel;
+        match eval::expr(kernel, expr, |operand| kernel.as_constant(operand)) {
+            Some(bits) => self.b.constant(kernel.result_ty(&expr), bits),
+            None => self.b.expr(expr),
+        }
+    }
+
+    /// The bits of `value`, if it is a constant.
+    pub fn known(&self, value: Value) -> Option<u64> {
+        self.b.kernel.as_constant(value)
+    }
+
+    /// Rust's `as` between IR types.
+    pub fn cast(&mut self, ty: Ty, value: Value) -> Value {
+        match self.b.ty(value) == ty {
+            true => value,
+            false => self.fold(Expr::Cast(ty, value)),
+        }
+    }
+
+    /// Faults unless `ok`. `text` is given the integers `shown`, as numbers.
+    pub fn check<const N: usize>(
+        &mut self,
+        ok: Value,
+        kind: FaultKind,
+        shown: [Value; N],
+        text: impl Fn([i128; N]) -> String + Send + Sync + 'static,
+    ) {
+        if self.known(ok) == Some(1) {
+            return;
+        }
+        let types = shown.map(|value| self.b.ty(value));
+        let message = Message::new(move |bits| {
+            let number = |at: usize| bits.get(at).map_or(0, |&bits| types[at].to_int(bits));
+            text(std::array::from_fn(number))
+        });
+        self.b.check(ok, kind, message, &shown);
+    }
+
+    /// The statements that `lower` appends, and its result unless it diverged.
+    pub fn nested<T>(
+        &mut self,
+        lower: impl FnOnce(&mut Self) -> Lowered<T>,
+    ) -> Lowered<(Vec<Stmt>, Option<T>)> {
+        self.b.open();
+        let result = lower(self);
+        let statements = self.b.close();
+        match result {
+            Ok(value) => Ok((statements, Some(value))),
+            Err(Stop::Diverged) => Ok((statements, None)),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Runs what `lower` appends where `cond` is true.
+    pub fn when(
+        &mut self,
+        cond: Value,
+        lower: impl FnOnce(&mut Self) -> Lowered<()>,
+    ) -> Lowered<()> {
+        let (then, _) = self.nested(lower)?;
+        self.branch(cond, then, Vec::new());
+        Ok(())
+    }
+
+    /// An `If` with these two lists.
+    pub fn branch(&mut self, cond: Value, then: Vec<Stmt>, otherwise: Vec<Stmt>) {
+        self.b.push(Op::If {
+            cond,
+            then,
+            otherwise,
+            cold: false,
+        });
+    }
+
+    /// Runs what `body` appends for each integer from zero up to `count`.
+    pub fn times(
+        &mut self,
+        count: Value,
+        body: impl FnOnce(&mut Self, Value) -> Lowered<()>,
+    ) -> Lowered<()> {
+        let (zero, label) = (self.b.constant(self.b.ty(count), 0), self.b.new_label());
+        self.count(label, zero, count, body)
+    }
+
+    /// Leaves the construct with this label.
+    fn leave<T>(&mut self, label: Label) -> Lowered<T> {
+        self.b.push(Op::Break(label));
+        Err(Stop::Diverged)
+    }
+
+    fn check_size(&mut self) -> Lowered<()> {
+        self.steps += 1;
+        if self.b.emitted() > MAX_INSTRUCTIONS || self.steps > MAX_STEPS {
+            return Err(Stop::Limit(
+                "with its callees inlined, the kernel is over the limit of 1,000,000 \
+                 instructions; call them from loops, not from many places"
+                    .into(),
+            ));
+        }
+        if self.nesting > MAX_NESTING {
+            let message = format!("expressions nest more than {MAX_NESTING} deep");
+            return Err(Stop::Limit(message));
+        }
+        Ok(())
+    }
+}
+
+/// An entry of one of a description's lists.
+fn entry<T>(list: &[T], at: usize) -> Lowered<&T> {
+    list.get(at)
+        .map_or_else(|| malformed("a missing entry"), Ok)
+}

@@ -1,0 +1,221 @@
+//! Rust's operators and `as`.
+
+use super::library::simd;
+use super::{Lowered, Lowering, Num, Place, Val, refuse};
+use crate::math::emit;
+use crate::tree::{Operator, Scalar, Type};
+use crate::{BinaryOp, CompareOp, Expr, FaultKind, Op, Ty, UnaryOp, Value};
+
+fn no_operator<T>(symbol: &str, ty: impl std::fmt::Display) -> Lowered<T> {
+    refuse(format!(
+        "kernels have no `{symbol}` for `{ty}`, and cannot call a user's own operators; write a \
+         `#[callee]` function"
+    ))
+}
+
+impl Operator {
+    fn binary(self) -> Option<BinaryOp> {
+        Some(match self {
+            Operator::Add => BinaryOp::Add,
+            Operator::Sub => BinaryOp::Sub,
+            Operator::Mul => BinaryOp::Mul,
+            Operator::Div => BinaryOp::Div,
+            Operator::Rem => BinaryOp::Rem,
+            Operator::And => BinaryOp::And,
+            Operator::Or => BinaryOp::Or,
+            Operator::Xor => BinaryOp::Xor,
+            Operator::Shl => BinaryOp::Shl,
+            Operator::Shr => BinaryOp::Shr,
+            _ => return None,
+        })
+    }
+}
+
+impl Lowering {
+    /// `a op b` for values of any type.
+    pub(super) fn operate(&mut self, op: Operator, a: Val, b: Val) -> Lowered<Val> {
+        let (a, b) = (self.dereferenced(a)?, self.dereferenced(b)?);
+        match (&a.ty, &b.ty) {
+            (Type::Scalar(_), Type::Scalar(_)) => {
+                self.arithmetic(op, a.as_num()?, b.as_num()?).map(Val::from)
+            }
+            (Type::Vector(_) | Type::Mask, _) => simd::binary(self, op, &a, &b),
+            (Type::Enum(data), _) if !data.has_plain_equality => no_operator(op.symbol(), &a.ty),
+            _ if matches!(op, Operator::Eq | Operator::Ne) => {
+                let equal = self.equal(&Place::of(a), &Place::of(b), false)?;
+                Ok(Val::bool(match op {
+                    Operator::Eq => equal,
+                    _ => self.fold(Expr::Unary(UnaryOp::Not, equal)),
+                }))
+            }
+            _ => no_operator(op.symbol(), &a.ty),
+        }
+    }
+
+    /// Whether two values are equal. A pattern compares structs and enums by their parts, where
+    /// `==` would call the user's `PartialEq`.
+    pub(super) fn equal(&mut self, a: &Place, b: &Place, is_pattern: bool) -> Lowered<Value> {
+        self.check_size()?;
+        let (a, b) = (self.innermost(a.clone())?, self.innermost(b.clone())?);
+        let parts = match a.ty() {
+            ty if ty != b.ty() => return no_operator("==", ty),
+            Type::Scalar(_) => {
+                let (a, b) = (self.read(&a)?.as_num()?, self.read(&b)?.as_num()?);
+                return Ok(self.arithmetic(Operator::Eq, a, b)?.value);
+            }
+            Type::Enum(data) if is_pattern || data.has_plain_equality => {
+                let (a, b) = (self.read(&a)?.words[0], self.read(&b)?.words[0]);
+                return Ok(self.fold(Expr::Compare(CompareOp::Eq, a, b)));
+            }
+            Type::Array(_, len) => *len as usize,
+            ty @ Type::Record(_) if is_pattern || ty.is_tuple() || *ty == Type::dim3() => {
+                ty.fields().len()
+            }
+            ty => return no_operator("==", ty),
+        };
+        let mut all = self.b.bool(true);
+        for at in 0..parts {
+            let (a, b) = (self.part(&a, at)?, self.part(&b, at)?);
+            let equal = self.equal(&a, &b, is_pattern)?;
+            all = self.both(all, equal);
+        }
+        Ok(all)
+    }
+
+    /// The `And` of two `Bool`s.
+    pub fn both(&mut self, a: Value, b: Value) -> Value {
+        match (self.known(a), self.known(b)) {
+            (Some(1), _) => b,
+            (_, Some(1)) => a,
+            _ => self.fold(Expr::Binary(BinaryOp::And, a, b)),
+        }
+    }
+
+    /// `a op b` as the user's code means it, with the checks for division and overflow.
+    pub fn arithmetic(&mut self, op: Operator, a: Num, b: Num) -> Lowered<Num> {
+        use Operator::{Add, Mul, Shl, Shr, Sub};
+        if let (Add | Sub | Mul | Shl | Shr, Some(binary)) = (op, op.binary())
+            && a.ty.is_int()
+            && (a.ty == b.ty || (matches!(op, Shl | Shr) && b.ty.is_int()))
+        {
+            self.b.push(Op::CheckOverflow(binary, a.value, b.value));
+        }
+        self.wrapping(op, a, b)
+    }
+
+    /// `a op b`, where overflow is no mistake. Integer division is still checked.
+    pub fn wrapping(&mut self, op: Operator, a: Num, mut b: Num) -> Lowered<Num> {
+        if matches!(op, Operator::Shl | Operator::Shr) && a.ty.is_int() && b.ty.is_int() {
+            b = self.convert(b, a.ty)?;
+        }
+        if a.ty != b.ty || (a.ty.is_fp8() && op.binary().is_some()) {
+            return no_operator(op.symbol(), a.ty);
+        }
+        let (wide, y) = (self.widen(a)?, self.widen(b)?.value);
+        let (ty, x) = (wide.ty.ty(), wide.value);
+        let Some(binary) = op.binary() else {
+            let comparison = match op {
+                Operator::Eq => Expr::Compare(CompareOp::Eq, x, y),
+                Operator::Ne => Expr::Compare(CompareOp::Ne, x, y),
+                Operator::Lt => Expr::Compare(CompareOp::Lt, x, y),
+                Operator::Le => Expr::Compare(CompareOp::Le, x, y),
+                Operator::Gt => Expr::Compare(CompareOp::Lt, y, x),
+                _ => Expr::Compare(CompareOp::Le, y, x),
+            };
+            return Ok(Num::new(Scalar::Bool, self.fold(comparison)));
+        };
+        let result = match (binary, ty) {
+            (BinaryOp::Rem, Ty::F32) => emit::fmodf(&mut self.b, x, y),
+            (BinaryOp::Rem, Ty::F64) => emit::fmod(&mut self.b, x, y),
+            _ if !binary.accepts(ty) => return no_operator(op.symbol(), a.ty),
+            _ => {
+                if ty.is_int() && matches!(binary, BinaryOp::Div | BinaryOp::Rem) {
+                    self.check_divisor(op, x, y);
+                    self.check_quotient(op, x, y);
+                }
+                self.fold(Expr::Binary(binary, x, y))
+            }
+        };
+        self.convert(wide.with(result), a.ty)
+    }
+
+    pub(super) fn check_divisor(&mut self, op: Operator, a: Value, b: Value) {
+        let zero = self.b.constant(self.b.ty(b), 0);
+        let ok = self.fold(Expr::Compare(CompareOp::Ne, b, zero));
+        self.check(ok, FaultKind::DivideByZero, [a], move |[a]| {
+            format!("attempt to divide by zero: {a} {} 0", op.symbol())
+        });
+    }
+
+    fn check_quotient(&mut self, op: Operator, a: Value, b: Value) {
+        let ty = self.b.ty(a);
+        let minus_one = self.b.constant(ty, u64::MAX);
+        if !ty.is_signed() || (self.known(b).is_some() && b != minus_one) {
+            return;
+        }
+        let least = self.b.constant(ty, ty.range().0 as u64);
+        let (not_least, not_minus_one) = (self.b.ne(a, least), self.b.ne(b, minus_one));
+        let ok = self.b.or(not_least, not_minus_one);
+        self.check(ok, FaultKind::DivideByZero, [a], move |[a]| {
+            format!("attempt to divide with overflow: {a} {} -1", op.symbol())
+        });
+    }
+
+    /// `-value` or `!value`, for a value of any type.
+    pub(super) fn prefix(&mut self, op: UnaryOp, value: Val) -> Lowered<Val> {
+        let value = self.dereferenced(value)?;
+        match value.ty {
+            Type::Vector(_) | Type::Mask => simd::unary(self, op, &value),
+            Type::Scalar(ty) => {
+                let number = value.as_num()?;
+                if op == UnaryOp::Neg && ty.is_int() {
+                    let zero = self.b.constant(ty.ty(), 0);
+                    self.b
+                        .push(Op::CheckOverflow(BinaryOp::Sub, zero, number.value));
+                }
+                self.unary(op, number).map(Val::from)
+            }
+            _ => no_operator(if op == UnaryOp::Neg { "-" } else { "!" }, &value.ty),
+        }
+    }
+
+    /// An operation whose result has the operand's type. Integers wrap.
+    pub fn unary(&mut self, op: UnaryOp, number: Num) -> Lowered<Num> {
+        let on_sign = |cx: &mut Self, op, mask| {
+            let mask = cx.b.constant(Ty::U16, mask);
+            Ok(number.with(cx.fold(Expr::Binary(op, number.value, mask))))
+        };
+        match op {
+            UnaryOp::Neg if number.ty.is_half() => return on_sign(self, BinaryOp::Xor, 0x8000),
+            UnaryOp::Abs if number.ty.is_half() => return on_sign(self, BinaryOp::And, 0x7FFF),
+            _ => {}
+        }
+        let wide = self.widen(number)?;
+        let ty = wide.ty.ty();
+        if !op.accepts(ty) || op.result_ty(ty) != ty || number.ty.is_fp8() {
+            return no_operator(&format!("{op:?}"), number.ty);
+        }
+        let result = self.fold(Expr::Unary(op, wide.value));
+        self.convert(wide.with(result), number.ty)
+    }
+
+    /// The lesser or greater of two numbers of one type, by [`BinaryOp::Min`] or [`BinaryOp::Max`].
+    pub fn extreme(&mut self, op: BinaryOp, a: Num, b: Num) -> Lowered<Num> {
+        let (x, y) = (self.widen(a)?, self.widen(b)?);
+        if a.ty != b.ty || !op.accepts(x.ty.ty()) {
+            return no_operator(&format!("{op:?}").to_lowercase(), a.ty);
+        }
+        let result = self.fold(Expr::Binary(op, x.value, y.value));
+        self.convert(x.with(result), a.ty)
+    }
+
+    /// `value as ty`.
+    pub(super) fn cast_value(&mut self, value: Val, ty: &Type) -> Lowered<Val> {
+        let (number, to) = match (&value.ty, ty) {
+            (Type::Scalar(_), &Type::Scalar(to)) => (value.as_num()?, to),
+            (Type::Enum(data), &Type::Scalar(to)) => (Num::new(data.scalar(), value.words[0]), to),
+            _ => return self.coerce(value, ty),
+        };
+        self.convert(number, to).map(Val::from)
+    }
+}

@@ -1,0 +1,268 @@
+//! Typed values, and the coercions between them.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Access, Lowered, Lowering, Place, malformed};
+use crate::tree::{Scalar, Type};
+use crate::{Expr, Value, Var};
+
+pub(super) type Words = SmallVec<[Value; 3]>;
+
+/// A value of any type, as the IR values that it is made of.
+///
+/// | Type | Words |
+/// |---|---|
+/// | scalar, enum | one, of [`Scalar::ty`] |
+/// | `Vector` | this lane's four bytes, as a `U32` |
+/// | `Mask` | a `Bool` for each of this lane's four bytes |
+/// | reference | a pointer, the `U64` length of an array or slice, and the start of its allocation |
+/// | array, tuple, struct | those of its parts; if [bulky](Type::is_bulky), a pointer to a copy that nothing changes |
+#[derive(Clone, Debug)]
+pub struct Val {
+    pub(super) ty: Type,
+    pub(super) words: Words,
+}
+
+/// A number or `bool`.
+#[derive(Clone, Copy, Debug)]
+pub struct Num {
+    /// Its type.
+    pub ty: Scalar,
+    /// Its value, of [`Scalar::ty`].
+    pub value: Value,
+}
+
+impl Num {
+    /// A number of type `ty`.
+    pub fn new(ty: Scalar, value: Value) -> Num {
+        Num { ty, value }
+    }
+
+    /// Another number of the same type.
+    pub fn with(self, value: Value) -> Num {
+        Num::new(self.ty, value)
+    }
+}
+
+impl From<Num> for Val {
+    fn from(number: Num) -> Val {
+        Val::scalar(number.ty, number.value)
+    }
+}
+
+impl Val {
+    /// A value that is made of these words.
+    pub fn new(ty: Type, words: impl IntoIterator<Item = Value>) -> Val {
+        let words = words.into_iter().collect();
+        Val { ty, words }
+    }
+
+    /// `()`.
+    pub fn unit() -> Val {
+        Val::new(Type::unit(), [])
+    }
+
+    /// A number or `bool`.
+    pub fn scalar(ty: Scalar, value: Value) -> Val {
+        Val::new(Type::Scalar(ty), [value])
+    }
+
+    /// A `bool`.
+    pub fn bool(value: Value) -> Val {
+        Val::scalar(Scalar::Bool, value)
+    }
+
+    /// A `u32`.
+    pub fn u32(value: Value) -> Val {
+        Val::scalar(Scalar::U32, value)
+    }
+
+    /// A `usize`.
+    pub fn usize(value: Value) -> Val {
+        Val::scalar(Scalar::U64, value)
+    }
+
+    /// Its type.
+    pub fn ty(&self) -> &Type {
+        &self.ty
+    }
+
+    /// The IR values that it is made of.
+    pub fn words(&self) -> &[Value] {
+        &self.words
+    }
+
+    /// Refuses a value that is not what is `expected`.
+    pub fn unexpected<T>(&self, expected: impl std::fmt::Display) -> Lowered<T> {
+        malformed(format_args!("expected {expected}, found `{}`", self.ty))
+    }
+
+    /// The number or `bool` that it must be.
+    pub fn as_num(&self) -> Lowered<Num> {
+        match (&self.ty, &self.words[..]) {
+            (&Type::Scalar(ty), &[value]) => Ok(Num { ty, value }),
+            _ => self.unexpected("a number"),
+        }
+    }
+
+    /// The integer that it must be.
+    pub fn as_int(&self) -> Lowered<Num> {
+        let number = self.as_num().ok().filter(|number| number.ty.is_int());
+        number.map_or_else(|| self.unexpected("an integer"), Ok)
+    }
+
+    /// Its value, which must be of type `ty`.
+    pub fn as_scalar(&self, ty: Scalar) -> Lowered<Value> {
+        match self.as_num() {
+            Ok(number) if number.ty == ty => Ok(number.value),
+            _ => self.unexpected(format_args!("`{ty}`")),
+        }
+    }
+}
+
+/// Where the values of several paths meet.
+#[derive(Default)]
+pub(super) struct Join {
+    ty: Option<Type>,
+    vars: SmallVec<[Var; 3]>,
+}
+
+impl Lowering {
+    /// The array, tuple or struct of type `ty` that has these parts.
+    pub fn aggregate(&mut self, ty: Type, parts: Vec<Val>) -> Lowered<Val> {
+        let count = match &ty {
+            Type::Array(_, len) => *len,
+            Type::Record(_) => ty.fields().len() as u64,
+            _ => return malformed(format_args!("`{ty}` has no parts")),
+        };
+        if parts.len() as u64 != count {
+            return malformed(format_args!("the wrong number of parts for `{ty}`"));
+        }
+        if ty.is_bulky() {
+            let cell = self.allocate(&ty)?;
+            for (at, part) in parts.into_iter().enumerate() {
+                let place = self.part(&Place::Memory(cell.clone()), at)?;
+                self.write(&place, part)?;
+            }
+            return Ok(Val::new(ty, [cell.pointer]));
+        }
+        let mut words = smallvec![];
+        for (at, part) in parts.into_iter().enumerate() {
+            let expected = match &ty {
+                Type::Array(element, _) => element,
+                _ => &ty.fields()[at].ty,
+            };
+            words.extend(self.coerce(part, expected)?.words);
+        }
+        Ok(Val { ty, words })
+    }
+
+    /// A tuple.
+    pub fn tuple(&mut self, parts: Vec<Val>) -> Lowered<Val> {
+        let ty = Type::tuple(parts.iter().map(|part| part.ty.clone()));
+        self.aggregate(ty, parts)
+    }
+
+    /// An array of `len` copies of `element`.
+    pub(super) fn repeat(&mut self, element: Val, len: u64) -> Lowered<Val> {
+        let ty = Type::Array(element.ty.clone().into(), len);
+        if !ty.is_bulky() {
+            return self.aggregate(ty, vec![element; len as usize]);
+        }
+        let cell = self.allocate(&ty)?;
+        let slice = self.elements(Place::Memory(cell.clone()))?;
+        self.fill(&slice, element)?;
+        Ok(Val::new(ty, [cell.pointer]))
+    }
+
+    /// Rust's implicit coercions: `&mut` to `&`, arrays to slices, and `&&T` to `&T`.
+    pub(super) fn coerce(&mut self, mut value: Val, to: &Type) -> Lowered<Val> {
+        loop {
+            if value.ty.unify(to).as_ref() == Some(to) {
+                value.ty = to.clone();
+                return Ok(value);
+            }
+            let (Type::Reference { target, .. }, Type::Reference { .. }) = (&value.ty, to) else {
+                return value.unexpected(format_args!("`{to}`"));
+            };
+            if !matches!(**target, Type::Reference { .. }) {
+                return value.unexpected(format_args!("`{to}`"));
+            }
+            let inner = self.target(&value)?;
+            value = self.read(&inner)?;
+        }
+    }
+
+    /// The value behind any number of references.
+    pub fn dereferenced(&mut self, value: Val) -> Lowered<Val> {
+        let place = self.innermost(Place::of(value))?;
+        self.read(&place)
+    }
+
+    /// Gives `join` the value of one path.
+    pub(super) fn arrive(&mut self, join: &mut Join, mut value: Val) -> Lowered<()> {
+        let Some(ty) = &mut join.ty else {
+            join.vars = value.words.iter().map(|&word| self.b.var(word)).collect();
+            join.ty = Some(value.ty);
+            return Ok(());
+        };
+        match ty.unify(&value.ty) {
+            Some(both) => *ty = both,
+            None => value = self.coerce(value, ty)?,
+        }
+        for (&var, &word) in join.vars.iter().zip(&value.words) {
+            self.b.set(var, word);
+        }
+        Ok(())
+    }
+
+    /// The value of whichever path arrived.
+    pub(super) fn joined(&mut self, join: Join) -> Lowered<Val> {
+        let ty = join.ty.ok_or(super::Stop::Diverged)?;
+        Ok(Val::new(ty, join.vars.iter().map(|&var| self.b.get(var))))
+    }
+
+    /// `then` where `cond` is true, else `otherwise`.
+    pub fn select(&mut self, cond: Value, then: Val, otherwise: Val) -> Lowered<Val> {
+        let otherwise = self.coerce(otherwise, &then.ty)?;
+        let pairs = then.words.iter().zip(&otherwise.words);
+        let words = pairs.map(|(&a, &b)| self.fold(Expr::Select(cond, a, b)));
+        Ok(Val::new(then.ty.clone(), words))
+    }
+
+    /// A harmless value for a variable that has none yet. rustc sees to it that it is never read.
+    pub(super) fn placeholder(&mut self, ty: &Type) -> Lowered<Val> {
+        let word = match ty {
+            Type::Scalar(scalar) => scalar.ty(),
+            Type::Enum(data) => data.scalar().ty(),
+            Type::Vector(_) => crate::Ty::U32,
+            Type::Mask => return Ok(Val::new(Type::Mask, [self.b.bool(false); 4])),
+            Type::Array(element, len) => {
+                let element = self.placeholder(element)?;
+                return self.repeat(element, *len);
+            }
+            Type::Slice(element) => return Ok(Val::new(Type::Array(element.clone(), 0), [])),
+            Type::Record(_) => {
+                let parts = ty.fields().iter().map(|field| self.placeholder(&field.ty));
+                let parts = parts.collect::<Lowered<_>>()?;
+                return self.aggregate(ty.clone(), parts);
+            }
+            Type::Reference { mutable, target } => {
+                let reference = self.placeholder_target(target)?;
+                let reference = self.borrow(reference, *mutable)?;
+                return self.coerce(reference, ty);
+            }
+        };
+        Ok(Val::new(ty.clone(), [self.b.constant(word, 0)]))
+    }
+
+    fn placeholder_target(&mut self, ty: &Type) -> Lowered<Place> {
+        if !ty.is_plain() {
+            return self.placeholder(ty).map(Place::of);
+        }
+        // Any bytes will do, and all threads can share them, however many they are.
+        let mut cell = self.allocate_in(crate::Space::Block, ty)?;
+        cell.access = Access::Write;
+        Ok(Place::Memory(cell))
+    }
+}

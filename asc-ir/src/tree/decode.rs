@@ -1,0 +1,306 @@
+//! Reads a tree from its text.
+//!
+//! The text is words, split by spaces. An expression is its file's number, its line, a keyword and
+//! its parts. A list stands between `[` and `]`, and an optional part is a list of at most one.
+//! A name is its number, or `?` and a position in [`Description::names`].
+
+use std::iter::Peekable;
+use std::str::{FromStr, SplitAsciiWhitespace};
+
+use rustc_hash::FxHashSet;
+
+use super::*;
+
+/// How deep expressions and patterns may nest.
+const MAX_DEPTH: u32 = 5000;
+
+/// The function that `description` describes, if its text is well formed.
+pub fn decode(description: Description) -> Option<Function> {
+    let mut reader = Reader {
+        words: description.tree.split_ascii_whitespace().peekable(),
+        description: &description,
+        borrowed: FxHashSet::default(),
+        has_return: false,
+        borrowing_patterns: 0,
+        depth: 0,
+    };
+    let parameters = reader.list(|r| Some((r.pattern()?, r.parse()?)))?;
+    let (result, body) = (reader.parse()?, reader.node()?);
+    let (borrowed, has_return) = (reader.borrowed, reader.has_return);
+    reader.words.next().is_none().then_some(Function {
+        description,
+        parameters,
+        result,
+        body,
+        borrowed,
+        has_return,
+    })
+}
+
+struct Reader<'a> {
+    words: Peekable<SplitAsciiWhitespace<'static>>,
+    description: &'a Description,
+    borrowed: FxHashSet<Name>,
+    has_return: bool,
+    /// How many `ref mut` bindings have been read.
+    borrowing_patterns: usize,
+    depth: u32,
+}
+
+impl Reader<'_> {
+    fn word(&mut self) -> Option<&'static str> {
+        self.words.next()
+    }
+
+    fn parse<T: FromStr>(&mut self) -> Option<T> {
+        self.word()?.parse().ok()
+    }
+
+    fn list<T>(&mut self, item: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+        self.words.next_if_eq(&"[")?;
+        let mut items = Vec::new();
+        while self.words.next_if_eq(&"]").is_none() {
+            items.push(item(self)?);
+        }
+        Some(items)
+    }
+
+    fn optional<T>(&mut self, item: impl Fn(&mut Self) -> Option<T>) -> Option<Option<T>> {
+        let mut items = self.list(item)?;
+        (items.len() <= 1).then(|| items.pop())
+    }
+
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        self.depth += 1;
+        let result = (self.depth <= MAX_DEPTH).then(|| read(self));
+        self.depth -= 1;
+        result.flatten()
+    }
+
+    fn name(&mut self) -> Option<Name> {
+        match self.words.next_if_eq(&"?") {
+            Some(_) => self.description.names.get(self.parse::<usize>()?).copied(),
+            None => self.parse(),
+        }
+    }
+
+    fn operator(&mut self) -> Option<Operator> {
+        let symbol = self.word()?;
+        let mut known = Operator::SYMBOLS.into_iter();
+        Some(known.find(|known| known.1 == symbol)?.0)
+    }
+
+    fn node(&mut self) -> Option<Node> {
+        let location = Location {
+            file: self.description.files.get(self.parse::<usize>()?)?,
+            line: self.parse()?,
+        };
+        let syntax = self.nested(Self::syntax)?;
+        Some(Node { location, syntax })
+    }
+
+    fn boxed(&mut self) -> Option<Box<Node>> {
+        self.node().map(Box::new)
+    }
+
+    fn nodes(&mut self) -> Option<Vec<Node>> {
+        self.list(Self::node)
+    }
+
+    /// Notes that the variable which `place` is part of may be borrowed mutably.
+    fn borrow(&mut self, mut place: &Node) {
+        while let Syntax::Field(whole, _) = &place.syntax {
+            place = whole;
+        }
+        if let Syntax::Local(name) = place.syntax {
+            self.borrowed.insert(name);
+        }
+    }
+
+    /// Reads something with patterns in it that are matched against `place`.
+    fn against<T>(&mut self, place: &Node, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let before = self.borrowing_patterns;
+        let result = read(self);
+        if self.borrowing_patterns > before {
+            self.borrow(place);
+        }
+        result
+    }
+
+    fn syntax(&mut self) -> Option<Syntax> {
+        Some(match self.word()? {
+            "const" => Syntax::Constant(self.parse()?),
+            "local" => Syntax::Local(self.name()?),
+            "tuple" => Syntax::Tuple(self.nodes()?),
+            "array" => Syntax::Array(self.nodes()?),
+            "repeat" => Syntax::Repeat(self.boxed()?, self.boxed()?),
+            "struct" => Syntax::Struct(
+                self.parse()?,
+                self.list(|r| Some((r.word()?, r.node()?)))?,
+                self.optional(Self::boxed)?,
+            ),
+            "field" => Syntax::Field(self.boxed()?, self.word()?),
+            "index" => Syntax::Index(self.boxed()?, self.boxed()?),
+            "slice" => Syntax::Slice(self.boxed()?, self.range()?),
+            "deref" => Syntax::Deref(self.boxed()?),
+            "borrow" => {
+                let (mutable, place) = (self.parse()?, self.boxed()?);
+                if mutable {
+                    self.borrow(&place);
+                }
+                Syntax::Borrow(mutable, place)
+            }
+            "not" => Syntax::Not(self.boxed()?),
+            "neg" => Syntax::Neg(self.boxed()?),
+            "binary" => Syntax::Binary(self.operator()?, self.boxed()?, self.boxed()?),
+            word @ ("&&" | "||") => Syntax::Logical(word == "&&", self.boxed()?, self.boxed()?),
+            "cast" => Syntax::Cast(self.boxed()?, self.parse()?),
+            "assign" => Syntax::Assign(self.boxed()?, self.boxed()?),
+            "update" => Syntax::Update(
+                self.operator()?,
+                self.boxed()?,
+                self.boxed()?,
+                self.optional(Self::parse)?,
+            ),
+            "call" => Syntax::Call(self.parse()?, self.word()?, self.nodes()?),
+            "method" => {
+                let (target, name, receiver) = (self.parse()?, self.word()?, self.boxed()?);
+                if let Some(Target::Callee(_)) = self.description.calls.get::<usize>(target) {
+                    self.borrow(&receiver);
+                }
+                Syntax::Method(target, name, receiver, self.nodes()?)
+            }
+            "launch" => Syntax::Launch(self.parse()?, self.optional(Self::nodes)?, self.nodes()?),
+            "assert" => Syntax::Assert(self.boxed()?, self.nodes()?, self.text()?),
+            "panic" => Syntax::Panic(self.text()?),
+            "print" => Syntax::Print(self.text()?),
+            keyword => self.control_flow(keyword)?,
+        })
+    }
+
+    fn control_flow(&mut self, keyword: &str) -> Option<Syntax> {
+        Some(match keyword {
+            "block" => Syntax::Block(
+                self.optional(Self::name)?,
+                self.list(Self::statement)?,
+                self.optional(Self::boxed)?,
+            ),
+            "if" => Syntax::If(
+                self.list(Self::condition)?,
+                self.boxed()?,
+                self.optional(Self::boxed)?,
+            ),
+            "match" => {
+                let value = self.boxed()?;
+                let arms = self.against(&value, |r| r.list(Self::arm))?;
+                Syntax::Match(value, arms)
+            }
+            "while" => Syntax::While(self.name()?, self.list(Self::condition)?, self.boxed()?),
+            "for" => Syntax::For(Box::new(For {
+                label: self.name()?,
+                start: self.node()?,
+                end: self.optional(Self::node)?,
+                inclusive: self.parse()?,
+                adapters: self.list(|r| r.optional(Self::node))?,
+                pattern: self.pattern()?,
+                body: self.node()?,
+            })),
+            "break" => Syntax::Break(self.name()?, self.optional(Self::boxed)?),
+            "continue" => Syntax::Continue(self.name()?),
+            "return" => {
+                self.has_return = true;
+                Syntax::Return(self.optional(Self::boxed)?)
+            }
+            _ => return None,
+        })
+    }
+
+    fn range(&mut self) -> Option<Box<Range>> {
+        Some(Box::new(Range {
+            start: self.optional(Self::node)?,
+            end: self.optional(Self::node)?,
+            inclusive: self.parse()?,
+        }))
+    }
+
+    fn text(&mut self) -> Option<Text> {
+        Some(Text(self.parse()?, self.nodes()?))
+    }
+
+    fn statement(&mut self) -> Option<Statement> {
+        Some(match self.word()? {
+            "do" => Statement::Do(self.node()?),
+            "declare" => Statement::Declare(self.list(|r| Some((r.name()?, r.parse()?)))?),
+            "let" => {
+                let value = self.node()?;
+                Statement::Let {
+                    ty: self.optional(Self::parse)?,
+                    otherwise: self.optional(Self::node)?,
+                    pattern: self.against(&value, Self::pattern)?,
+                    value,
+                }
+            }
+            _ => return None,
+        })
+    }
+
+    fn condition(&mut self) -> Option<Condition> {
+        let value = self.node()?;
+        let pattern = self.against(&value, |r| r.optional(Self::pattern))?;
+        Some(Condition(value, pattern))
+    }
+
+    fn arm(&mut self) -> Option<Arm> {
+        Some(Arm {
+            pattern: self.pattern()?,
+            guard: self.optional(Self::node)?,
+            body: self.node()?,
+        })
+    }
+
+    fn pattern(&mut self) -> Option<Pattern> {
+        self.nested(|r| {
+            Some(match r.word()? {
+                "any" => Pattern::Any,
+                "rest" => Pattern::Rest,
+                "bind" => Pattern::Bind(
+                    r.name()?,
+                    r.mode()?,
+                    r.optional(Self::pattern)?.map(Box::new),
+                ),
+                "is" => Pattern::Is(r.bound()?),
+                "range" => Pattern::Range(
+                    r.optional(Self::bound)?,
+                    r.optional(Self::bound)?,
+                    r.parse()?,
+                ),
+                "deref" => Pattern::Deref(Box::new(r.pattern()?)),
+                "either" => Pattern::Either(r.list(Self::pattern)?),
+                "fields" => Pattern::Fields(r.list(|r| Some((r.word()?, r.pattern()?)))?),
+                "sequence" => Pattern::Sequence(r.list(Self::pattern)?),
+                _ => return None,
+            })
+        })
+    }
+
+    fn mode(&mut self) -> Option<Mode> {
+        Some(match self.word()? {
+            "value" => Mode::Value,
+            "mut" => Mode::Mut,
+            "ref" => Mode::Ref,
+            "ref_mut" => {
+                self.borrowing_patterns += 1;
+                Mode::RefMut
+            }
+            _ => return None,
+        })
+    }
+
+    fn bound(&mut self) -> Option<Bound> {
+        match self.word()? {
+            "number" => Some(Bound::Number(self.word()?)),
+            "const" => Some(Bound::Constant(self.parse()?)),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! The tree itself. `decode` reads it from the macros' text, field by field, in the order here.
+
+use rustc_hash::FxHashSet;
+
+use super::Description;
+use crate::Location;
+
+/// A variable or a label. Each binding in a function has its own number.
+pub type Name = usize;
+/// A position in one of the [`Description`]'s lists.
+pub type Entry = usize;
+
+/// A description with its tree read.
+pub struct Function {
+    pub description: Description,
+    /// Each parameter, with its type.
+    pub parameters: Vec<(Pattern, Entry)>,
+    pub result: Entry,
+    pub body: Node,
+    /// The variables that may be borrowed mutably, and so need an address.
+    pub borrowed: FxHashSet<Name>,
+    pub has_return: bool,
+}
+
+/// An expression.
+pub struct Node {
+    pub location: Location,
+    pub syntax: Syntax,
+}
+
+pub enum Syntax {
+    Constant(Entry),
+    Local(Name),
+    Tuple(Vec<Node>),
+    Array(Vec<Node>),
+    /// `[element; length]`
+    Repeat(Box<Node>, Box<Node>),
+    /// A type, its named fields, and what follows `..`.
+    Struct(Entry, Vec<(&'static str, Node)>, Option<Box<Node>>),
+    Field(Box<Node>, &'static str),
+    Index(Box<Node>, Box<Node>),
+    /// An index that is a range.
+    Slice(Box<Node>, Box<Range>),
+    Deref(Box<Node>),
+    /// `&mut` if true.
+    Borrow(bool, Box<Node>),
+    Not(Box<Node>),
+    Neg(Box<Node>),
+    Binary(Operator, Box<Node>, Box<Node>),
+    /// `&&` if true, else `||`.
+    Logical(bool, Box<Node>, Box<Node>),
+    Cast(Box<Node>, Entry),
+    Assign(Box<Node>, Box<Node>),
+    /// `place op= value`. In generic code, a constant tells whether the value is a primitive.
+    Update(Operator, Box<Node>, Box<Node>, Option<Entry>),
+    Call(Entry, &'static str, Vec<Node>),
+    Method(Entry, &'static str, Box<Node>, Vec<Node>),
+    /// `asc_vf_call!`, with the arguments of `dim3` and of the function.
+    Launch(Entry, Option<Vec<Node>>, Vec<Node>),
+    Block(Option<Name>, Vec<Statement>, Option<Box<Node>>),
+    If(Vec<Condition>, Box<Node>, Option<Box<Node>>),
+    Match(Box<Node>, Vec<Arm>),
+    /// `while`, or `loop` if it has no conditions.
+    While(Name, Vec<Condition>, Box<Node>),
+    For(Box<For>),
+    Break(Name, Option<Box<Node>>),
+    Continue(Name),
+    Return(Option<Box<Node>>),
+    /// A condition, the two sides that `assert_eq!` shows, and the message.
+    Assert(Box<Node>, Vec<Node>, Text),
+    Panic(Text),
+    Print(Text),
+}
+
+/// A binary operator that evaluates both its sides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(
+    missing_docs,
+    reason = "the names are those of `core::ops` and `core::cmp`"
+)]
+pub enum Operator {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    And,
+    Or,
+    Xor,
+    Shl,
+    Shr,
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+}
+
+impl Operator {
+    pub(crate) const SYMBOLS: [(Operator, &str); 16] = [
+        (Operator::Add, "+"),
+        (Operator::Sub, "-"),
+        (Operator::Mul, "*"),
+        (Operator::Div, "/"),
+        (Operator::Rem, "%"),
+        (Operator::And, "&"),
+        (Operator::Or, "|"),
+        (Operator::Xor, "^"),
+        (Operator::Shl, "<<"),
+        (Operator::Shr, ">>"),
+        (Operator::Eq, "=="),
+        (Operator::Ne, "!="),
+        (Operator::Lt, "<"),
+        (Operator::Le, "<="),
+        (Operator::Gt, ">"),
+        (Operator::Ge, ">="),
+    ];
+
+    /// How it is written.
+    pub fn symbol(self) -> &'static str {
+        Self::SYMBOLS[self as usize].1
+    }
+}
+
+pub struct Range {
+    pub start: Option<Node>,
+    pub end: Option<Node>,
+    pub inclusive: bool,
+}
+
+pub struct For {
+    pub label: Name,
+    pub start: Node,
+    pub end: Option<Node>,
+    pub inclusive: bool,
+    /// The range's adapters in order: `step_by` with its argument, or else `rev`.
+    pub adapters: Vec<Option<Node>>,
+    pub pattern: Pattern,
+    pub body: Node,
+}
+
+/// A format, and its arguments.
+pub struct Text(pub Entry, pub Vec<Node>);
+
+pub enum Statement {
+    Do(Node),
+    Let {
+        value: Node,
+        ty: Option<Entry>,
+        otherwise: Option<Node>,
+        pattern: Pattern,
+    },
+    /// A `let` without a value: its variables and their types.
+    Declare(Vec<(Name, Entry)>),
+}
+
+/// A `bool`, or a value and the pattern that `let` matches it against.
+pub struct Condition(pub Node, pub Option<Pattern>);
+
+pub struct Arm {
+    pub pattern: Pattern,
+    pub guard: Option<Node>,
+    pub body: Node,
+}
+
+pub enum Pattern {
+    Any,
+    /// `..`, in a sequence.
+    Rest,
+    Bind(Name, Mode, Option<Box<Pattern>>),
+    Is(Bound),
+    /// The low end, the high end, and whether that is included.
+    Range(Option<Bound>, Option<Bound>, bool),
+    Deref(Box<Pattern>),
+    Either(Vec<Pattern>),
+    Fields(Vec<(&'static str, Pattern)>),
+    /// The fields of a tuple or tuple struct, or the elements of an array.
+    Sequence(Vec<Pattern>),
+}
+
+/// How a pattern binds a variable.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Value,
+    Mut,
+    Ref,
+    RefMut,
+}
+
+/// A value in a pattern.
+pub enum Bound {
+    /// A literal in decimal. It takes the type of what it is matched against.
+    Number(&'static str),
+    Constant(Entry),
+}

@@ -1,0 +1,266 @@
+//! Expressions, but for calls, macros and control flow.
+
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{BinOp, Expr, Lit, Member, RangeLimits, UnOp};
+
+use super::leaves::{is_inferred, is_literal, takes_type_from_cast};
+use super::skeleton::Table;
+use super::{Translator, Tree, list, optional};
+use crate::support::{ends, first_span, name_of, peel, peel_mut};
+
+pub fn member_name(member: &Member) -> String {
+    match member {
+        Member::Named(name) => name_of(name),
+        Member::Unnamed(index) => index.index.to_string(),
+    }
+}
+
+impl Translator<'_> {
+    /// The tree of `expr`, which becomes its part of the checked body.
+    pub fn expr(&mut self, expr: &mut Expr) -> Tree {
+        if is_literal(expr) {
+            return self.literal(expr);
+        }
+        match expr {
+            Expr::Paren(inner) => self.expr(&mut inner.expr),
+            Expr::Group(inner) => self.expr(&mut inner.expr),
+            Expr::Path(path) => self.path(path),
+            Expr::Const(_) => self.constant_node(expr),
+            Expr::Tuple(tuple) => {
+                let fields = self.exprs(&mut tuple.elems);
+                self.node(
+                    tuple.paren_token.span.open(),
+                    format_args!("tuple {fields}"),
+                )
+            }
+            Expr::Array(array) => {
+                let (elements, span) = (self.exprs(&mut array.elems), array.bracket_token.span);
+                self.node(span.open(), format_args!("array {elements}"))
+            }
+            Expr::Repeat(repeat) if matches!(*repeat.len, Expr::Infer(_)) => {
+                self.refuse(&repeat.len, "write out the array's length")
+            }
+            Expr::Repeat(repeat) => {
+                let (element, length) = (self.expr(&mut repeat.expr), self.length(&repeat.len));
+                let span = repeat.bracket_token.span.open();
+                self.node(span, format_args!("repeat {element} {length}"))
+            }
+            Expr::Struct(literal) => {
+                let fields = literal.fields.iter_mut().map(|field| {
+                    let value = self.expr(&mut field.expr);
+                    if !matches!(field.expr, Expr::Path(_)) {
+                        field.colon_token.get_or_insert_default();
+                    }
+                    format!("{} {value}", member_name(&field.member))
+                });
+                let fields = list(fields);
+                let rest = optional(literal.rest.as_mut().map(|rest| self.expr(rest)));
+                let (span, ty) = (literal.brace_token.span.open(), self.type_of(expr));
+                self.node(span, format_args!("struct {ty} {fields} {rest}"))
+            }
+            Expr::Field(field) => {
+                let (base, name) = (self.expr(&mut field.base), member_name(&field.member));
+                self.node(field.dot_token.span, format_args!("field {base} {name}"))
+            }
+            Expr::Index(index) => self.index(index),
+            Expr::Reference(_) => self.reference(expr),
+            Expr::Unary(unary) => {
+                let rest = match unary.op {
+                    UnOp::Deref(_) => {
+                        let pointer = self.expr(&mut unary.expr);
+                        format!("deref {pointer}")
+                    }
+                    UnOp::Not(_) => format!("not {}", self.operand(&mut unary.expr)),
+                    _ => format!("neg {}", self.operand(&mut unary.expr)),
+                };
+                self.node(ends(unary.op).0, rest)
+            }
+            Expr::Binary(binary) => self.binary(binary),
+            Expr::Assign(assign) => self.assignment(assign),
+            Expr::Cast(cast) if is_inferred(&cast.ty) => {
+                let (span, operand) = (cast.as_token.span, self.expr(&mut cast.expr));
+                let ty = self.type_of(expr);
+                self.node(span, format_args!("cast {operand} {ty}"))
+            }
+            Expr::Cast(cast) if takes_type_from_cast(&cast.expr) => self.constant_node(expr),
+            Expr::Cast(cast) => {
+                let (operand, ty) = (self.expr(&mut cast.expr), self.written_type(&cast.ty));
+                self.node(cast.as_token.span, format_args!("cast {operand} {ty}"))
+            }
+            Expr::Call(_) => self.call(expr),
+            Expr::MethodCall(_) => self.method_call(expr),
+            Expr::Macro(call) => {
+                let (tree, checked) = self.macro_call(&mut call.mac);
+                if let Some(checked) = checked {
+                    *expr = checked;
+                }
+                tree
+            }
+            _ => match self.control_flow(expr) {
+                Some(tree) => tree,
+                None => self.unsupported(expr),
+            },
+        }
+    }
+
+    pub fn exprs<'e>(&mut self, exprs: impl IntoIterator<Item = &'e mut Expr>) -> Tree {
+        list(exprs.into_iter().map(|expr| self.expr(expr)))
+    }
+
+    fn unsupported(&mut self, expr: &Expr) -> Tree {
+        let message = match expr {
+            Expr::Closure(_) => "kernels do not support closures; write a `#[callee]` function",
+            Expr::Unsafe(block) => {
+                let message = "kernels do not support `unsafe`; every access is checked instead";
+                return self.refuse(block.unsafe_token, message);
+            }
+            Expr::Try(operator) => {
+                let message = "kernels do not support `?`; use `if` and `return`";
+                return self.refuse(operator.question_token, message);
+            }
+            Expr::Async(_) | Expr::Await(_) => "kernels do not support `async`",
+            Expr::Range(_) => {
+                "a range is not a value in a kernel; write it in the `for` loop or the index itself"
+            }
+            Expr::RawAddr(_) => "kernels do not support raw pointers; use a reference",
+            Expr::Lit(literal) if matches!(literal.lit, Lit::Char(_)) => {
+                "kernels do not support `char`; use a byte, as in `b'a'`"
+            }
+            Expr::Lit(_) => "in a kernel, a string can only be the message of a macro",
+            _ => "kernels do not support this expression",
+        };
+        self.refuse(expr, message)
+    }
+
+    fn index(&mut self, index: &mut syn::ExprIndex) -> Tree {
+        let base = self.expr(&mut index.expr);
+        let rest = match peel_mut(&mut index.index) {
+            Expr::Range(range) => {
+                let inclusive = matches!(range.limits, RangeLimits::Closed(_));
+                let [start, end] = [&mut range.start, &mut range.end]
+                    .map(|end| optional(end.as_mut().map(|end| self.index_operand(end))));
+                format!("slice {base} {start} {end} {inclusive}")
+            }
+            _ => format!("index {base} {}", self.index_operand(&mut index.index)),
+        };
+        self.node(index.bracket_token.span.open(), rest)
+    }
+
+    fn reference(&mut self, expr: &mut Expr) -> Tree {
+        let Expr::Reference(reference) = expr else {
+            return self.unsupported(expr);
+        };
+        let (mutable, of_literal) = (reference.mutability.is_some(), is_literal(&reference.expr));
+        if of_literal && !mutable {
+            // It stays in one piece so that rustc still makes it `'static`.
+            return self.literal(expr);
+        }
+        let place = self.expr(&mut reference.expr);
+        if of_literal {
+            self.checked_by(&mut reference.expr, "temporary");
+        }
+        let span = reference.and_token.span;
+        self.node(span, format_args!("borrow {mutable} {place}"))
+    }
+
+    fn binary(&mut self, binary: &mut syn::ExprBinary) -> Tree {
+        let (op, span) = (binary.op.to_token_stream().to_string(), ends(binary.op).0);
+        let (left, right) = (&mut *binary.left, &mut *binary.right);
+        let is_comparison = ["==", "!=", "<=", ">="].contains(&&*op);
+        let rest = match (binary.op, op.strip_suffix('=')) {
+            (BinOp::And(_) | BinOp::Or(_), _) => {
+                format!("{op} {} {}", self.expr(left), self.expr(right))
+            }
+            (_, Some(op)) if !is_comparison => {
+                let is_variable = matches!(peel(left), Expr::Path(_));
+                let (place, value) = (self.expr(left), self.operand(right));
+                let is_generic = !is_variable && self.has_type_parameters();
+                let primitive = optional(is_generic.then(|| self.is_primitive(right)));
+                format!("update {op} {place} {value} {primitive}")
+            }
+            _ => format!("binary {op} {} {}", self.operand(left), self.operand(right)),
+        };
+        self.node(span, rest)
+    }
+
+    fn has_type_parameters(&self) -> bool {
+        let context = self.context;
+        let mut lists = context
+            .owner
+            .into_iter()
+            .chain([&context.signature.generics]);
+        lists.any(|generics| generics.type_params().next().is_some())
+    }
+
+    /// A constant that tells if `value` is a primitive before generics are filled in. That decides
+    /// which side of `a[i] += value` Rust evaluates first.
+    fn is_primitive(&mut self, value: &mut Expr) -> usize {
+        let slot = self.through_slot(value, quote!(mark));
+        let entry = quote!(constant(&(&#slot).is_primitive()));
+        self.skeleton.entry(Table::Constants, entry)
+    }
+
+    fn assignment(&mut self, assign: &mut syn::ExprAssign) -> Tree {
+        let span = assign.eq_token.span;
+        let value = self.expr(&mut assign.right);
+        let mut stores = Vec::new();
+        let Some(pattern) = self.destructuring(&mut assign.left, &mut stores) else {
+            let place = self.expr(&mut assign.left);
+            return self.node(span, format_args!("assign {place} {value}"));
+        };
+        // As in rustc: `(a, b) = v` is `{ let (x, y) = v; a = x; b = y; }`.
+        let binding = format!("let {value} [ ] [ ] {pattern}");
+        let statements = list([binding].into_iter().chain(stores));
+        self.node(span, format_args!("block [ ] {statements} [ ]"))
+    }
+
+    /// The pattern for the left of a destructuring assignment, if this is one.
+    fn destructuring(&mut self, left: &mut Expr, stores: &mut Vec<Tree>) -> Option<Tree> {
+        let mut part = |this: &mut Self, part: &mut Expr| {
+            if matches!(part, Expr::Range(range) if range.start.is_none() && range.end.is_none()) {
+                return "rest".to_string();
+            }
+            this.destructuring(part, stores).unwrap_or_else(|| {
+                let (span, variable) = (first_span(part), this.skeleton.anonymous());
+                let place = this.expr(part);
+                let value = this.node(span, format_args!("local {variable}"));
+                let store = this.node(span, format_args!("assign {place} {value}"));
+                stores.push(format!("do {store}"));
+                format!("bind {variable} value [ ]")
+            })
+        };
+        let parts = match peel_mut(left) {
+            Expr::Infer(_) => return Some("any".into()),
+            Expr::Struct(literal) => {
+                let fields = literal.fields.iter_mut().map(|field| {
+                    let name = member_name(&field.member);
+                    format!("{name} {}", part(self, &mut field.expr))
+                });
+                return Some(format!("fields {}", list(fields)));
+            }
+            Expr::Tuple(tuple) => &mut tuple.elems,
+            Expr::Array(array) => &mut array.elems,
+            Expr::Call(call) => &mut call.args,
+            _ => return None,
+        };
+        let parts = list(parts.iter_mut().map(|expr| part(self, expr)));
+        Some(format!("sequence {parts}"))
+    }
+
+    /// A statement that ties `slot` to the type of a variable that has no value yet.
+    pub fn link(&self, variable: &proc_macro2::Ident, slot: &proc_macro2::Ident) -> syn::Stmt {
+        let link = quote_spanned!(slot.span()=> #slot.link(#variable););
+        unreachable_statement(link)
+    }
+}
+
+/// A statement that rustc infers types from, but whose borrows and moves it does not check.
+pub fn unreachable_statement(statement: proc_macro2::TokenStream) -> syn::Stmt {
+    syn::parse_quote! {
+        #[allow(unreachable_code)]
+        if false {
+            loop {}
+            #statement
+        }
+    }
+}

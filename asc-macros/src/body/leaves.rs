@@ -1,0 +1,178 @@
+//! Literals, constants, types and indices: what only rustc's inference can settle.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::visit::Visit;
+use syn::{Expr, ExprPath, Lit, Stmt, Type, UnOp};
+
+use super::skeleton::{Namespace, Table};
+use super::{SELF, Translator, Tree};
+use crate::support::{ends, first_span, peel, take, wrap};
+
+/// Whether this is a number or `bool`, or an array of them, as written.
+pub fn is_literal(expr: &Expr) -> bool {
+    match peel(expr) {
+        Expr::Lit(literal) => is_supported(&literal.lit),
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {
+            matches!(peel(&unary.expr), Expr::Lit(literal) if is_supported(&literal.lit))
+        }
+        Expr::Array(array) => array.elems.iter().all(is_literal),
+        _ => false,
+    }
+}
+
+fn is_supported(literal: &Lit) -> bool {
+    matches!(
+        literal,
+        Lit::Int(_) | Lit::Float(_) | Lit::Bool(_) | Lit::Byte(_)
+    )
+}
+
+/// Whether a cast's target decides the type of this operand, as in `0xFFFF_FFFF as u32`.
+pub fn takes_type_from_cast(expr: &Expr) -> bool {
+    match peel(expr) {
+        Expr::Lit(literal) => is_supported(&literal.lit),
+        Expr::Unary(unary) => takes_type_from_cast(&unary.expr),
+        Expr::Block(block) => {
+            matches!(&block.block.stmts[..], [Stmt::Expr(tail, None)] if takes_type_from_cast(tail))
+        }
+        _ => false,
+    }
+}
+
+/// Whether a type has a `_` in it.
+pub fn is_inferred(ty: &Type) -> bool {
+    struct Finder(bool);
+    impl Visit<'_> for Finder {
+        fn visit_type_infer(&mut self, _: &syn::TypeInfer) {
+            self.0 = true;
+        }
+        fn visit_expr_infer(&mut self, _: &syn::ExprInfer) {
+            self.0 = true;
+        }
+    }
+    let mut finder = Finder(false);
+    finder.visit_type(ty);
+    finder.0
+}
+
+impl Translator<'_> {
+    /// Declares a variable ahead of the checked body.
+    pub fn declare(&mut self, span: Span, value: TokenStream) -> Ident {
+        let name = format_ident!("__asc_{}", self.declarations.len(), span = span);
+        self.declarations.push(quote!(let #name = #value;));
+        name
+    }
+
+    /// Declares a slot, which learns a type in the checked body.
+    pub fn slot(&mut self, span: Span) -> Ident {
+        let support = self.context.support.at(span);
+        self.declare(span, quote_spanned!(span=> #support::Slot::NEW))
+    }
+
+    /// Replaces `expr` with `slot.method(expr)`.
+    pub fn through_slot(&mut self, expr: &mut Expr, method: TokenStream) -> Ident {
+        let slot = self.slot(first_span(peel(expr)));
+        wrap(expr, |span| quote_spanned!(span=> #slot.#method));
+        slot
+    }
+
+    /// The number of a constant whose type needs no help from the body.
+    pub fn constant(&mut self, value: impl ToTokens) -> usize {
+        let (first, last) = ends(&value);
+        let argument = quote_spanned!(first=> &#value);
+        let entry = quote_spanned!(last=> constant(#argument));
+        self.skeleton.entry(Table::Constants, entry)
+    }
+
+    pub fn constant_node(&mut self, value: &Expr) -> Tree {
+        let span = first_span(value);
+        let constant = match value {
+            Expr::Cast(_) => self.constant(quote!((#value))),
+            _ => self.constant(value),
+        };
+        self.node(span, format_args!("const {constant}"))
+    }
+
+    /// Moves a literal to a variable outside the checked body. Its uses there give it its type.
+    pub fn literal(&mut self, expr: &mut Expr) -> Tree {
+        let literal = take(crate::support::peel_mut(expr));
+        let span = first_span(&literal);
+        let name = self.declare(span, literal.into_token_stream());
+        *expr = Expr::Verbatim(name.to_token_stream());
+        let constant = self.constant(name);
+        self.node(span, format_args!("const {constant}"))
+    }
+
+    pub fn path(&mut self, path: &mut ExprPath) -> Tree {
+        if let (None, Some(name)) = (&path.qself, path.path.get_ident()) {
+            let mut name = name.clone();
+            if name == "self" {
+                name = Ident::new(SELF, name.span());
+                path.path = name.clone().into();
+            }
+            if let Some(variable) = self.skeleton.resolve(Namespace::Variable, &name) {
+                return self.node(name.span(), format_args!("local {variable}"));
+            }
+        }
+        let constant = self.constant(&*path);
+        self.node(ends(path).0, format_args!("const {constant}"))
+    }
+
+    /// The number of the type that `expr` turns out to have.
+    pub fn type_of(&mut self, expr: &mut Expr) -> usize {
+        let slot = self.through_slot(expr, quote!(mark));
+        self.inferred_type(&slot)
+    }
+
+    pub fn inferred_type(&mut self, slot: &Ident) -> usize {
+        let entry = quote_spanned!(slot.span()=> inferred(#slot));
+        self.skeleton.entry(Table::Types, entry)
+    }
+
+    /// An index or the end of a range, which may be of any integer type.
+    pub fn index_operand(&mut self, expr: &mut Expr) -> Tree {
+        if let Expr::Lit(literal) = peel(expr)
+            && let Lit::Int(number) = &literal.lit
+            && number.suffix().is_empty()
+        {
+            return self.length(expr);
+        }
+        let tree = self.expr(expr);
+        let slot = self.through_slot(expr, quote!(index));
+        self.indices.push(slot);
+        tree
+    }
+
+    /// A constant of type `usize`.
+    pub fn length(&mut self, expr: &Expr) -> Tree {
+        let value = peel(expr);
+        let constant = self
+            .skeleton
+            .entry(Table::Constants, quote!(length(#value)));
+        self.node(first_span(expr), format_args!("const {constant}"))
+    }
+
+    /// An operator's operand. rustc is to refuse types whose operators are the user's own.
+    pub fn operand(&mut self, expr: &mut Expr) -> Tree {
+        let is_builtin = is_literal(expr)
+            || match peel(expr) {
+                Expr::Binary(_) | Expr::Cast(_) => true,
+                Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)),
+                _ => false,
+            };
+        let tree = self.expr(expr);
+        if !is_builtin {
+            self.checked_by(expr, "operand");
+        }
+        tree
+    }
+
+    /// Passes `expr` through an identity function whose bound refuses some types.
+    pub fn checked_by(&self, expr: &mut Expr, function: &str) {
+        wrap(expr, |span| {
+            let (support, function) = (self.context.support.at(span), Ident::new(function, span));
+            quote_spanned!(span=> #support::#function)
+        });
+    }
+}

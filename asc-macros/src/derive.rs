@@ -1,0 +1,100 @@
+//! `#[derive(KernelType)]`.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::{Data, DataEnum, DeriveInput, Fields, Member, parse_quote};
+
+use crate::support::{Support, mentions, name_of};
+
+pub fn expand(mut input: DeriveInput) -> syn::Result<TokenStream> {
+    let support = Support::find();
+    let (name, text) = (input.ident.clone(), name_of(&input.ident));
+    let parameters: Vec<_> = input.generics.type_params().cloned().collect();
+    let clause = input.generics.make_where_clause();
+    for syn::TypeParam { ident, .. } in parameters {
+        let bound = parse_quote!(#ident: #support::KernelType + ::core::marker::Copy);
+        clause.predicates.push(bound);
+    }
+    let items = match &input.data {
+        Data::Struct(data) => structure(&text, &data.fields, &support),
+        Data::Enum(_) if let Some(attribute) = input.attrs.iter().find(sets_alignment) => {
+            let message = "kernels do not support `align` on an enum; put it on a struct around it";
+            return Err(syn::Error::new_spanned(attribute, message));
+        }
+        Data::Enum(data) => enumeration(&text, data, &support)?,
+        Data::Union(data) => {
+            let message = "kernels do not support unions; use a struct";
+            return Err(syn::Error::new_spanned(data.union_token, message));
+        }
+    };
+    let (generics, arguments, clause) = input.generics.split_for_impl();
+    let mut tokens = quote! {
+        #[automatically_derived]
+        impl #generics #support::KernelType for #name #arguments #clause { #items }
+    };
+    if let Data::Enum(_) = input.data {
+        tokens.extend(quote! {
+            #[automatically_derived]
+            impl #generics #support::Operand for #name #arguments #clause {}
+        });
+    }
+    if input.generics.lifetimes().next().is_none() {
+        let mut clause = clause.cloned();
+        if let Some(clause) = &mut clause {
+            clause.predicates.push(parse_quote!(Self: 'static));
+        }
+        let name = quote_spanned!(name.span()=> #name #arguments);
+        tokens.extend(quote! {
+            #[automatically_derived]
+            impl #generics #support::ByValue for #name #clause {}
+        });
+    }
+    Ok(tokens)
+}
+
+fn sets_alignment(attribute: &&syn::Attribute) -> bool {
+    attribute.path().is_ident("repr") && mentions(attribute, &|word| word == "align")
+}
+
+fn structure(name: &str, fields: &Fields, support: &Support) -> TokenStream {
+    let members: Vec<Member> = fields.members().collect();
+    let described = fields.iter().zip(&members).map(|(field, member)| {
+        let label = match member {
+            Member::Named(name) => name_of(name),
+            Member::Unnamed(index) => index.index.to_string(),
+        };
+        let (ty, offset) = (&field.ty, quote!(::core::mem::offset_of!(Self, #member)));
+        quote!(.field::<#ty>(#label, #offset, |whole| whole.#member))
+    });
+    quote! {
+        fn visit(visitor: #support::Visitor<'_, Self>) -> #support::Visited<Self> {
+            visitor.structure(#name)#(#described)*.finish()
+        }
+    }
+}
+
+fn enumeration(name: &str, data: &DataEnum, support: &Support) -> syn::Result<TokenStream> {
+    if let Some(variant) = data
+        .variants
+        .iter()
+        .find(|v| !matches!(v.fields, Fields::Unit))
+    {
+        let message = "kernels support only enums without fields; keep the data in a struct \
+                       beside the enum";
+        return Err(syn::Error::new_spanned(&variant.fields, message));
+    }
+    let names: Vec<_> = data.variants.iter().map(|v| &v.ident).collect();
+    let labels = names.iter().map(|name| name_of(name));
+    Ok(quote! {
+        fn visit(visitor: #support::Visitor<'_, Self>) -> #support::Visited<Self> {
+            #[allow(unused_imports)]
+            use #support::fallbacks::*;
+            visitor.enumeration(
+                #name,
+                &[#((#labels, Self::#names)),*],
+                |value| value as i128,
+                (&#support::Slot::<Self>::NEW).equality(),
+            )
+        }
+    })
+}

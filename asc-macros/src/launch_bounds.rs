@@ -1,0 +1,80 @@
+//! `#[launch_bounds(N)]`, which `#[simt_vf]` reads.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::visit_mut::VisitMut;
+use syn::{Attribute, Expr, Generics, ItemFn, parse_quote};
+
+use crate::signature::parameter_names;
+use crate::support::{Errors, ShowGroups, Support, ends, last_name, mentions};
+
+pub const MISPLACED: &str = "`#[launch_bounds]` only applies to a `#[simt_vf]` function";
+
+/// Runs only where the attribute stands above `#[simt_vf]`, and moves it below.
+pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let is_simt = |attribute: &Attribute| last_name(attribute.path()) == "simt_vf";
+    match syn::parse2::<ItemFn>(item.clone()) {
+        Ok(mut function) if function.attrs.iter().any(is_simt) => {
+            let support = Support::find();
+            let moved = parse_quote!(#[#support::launch_bounds(#arguments)]);
+            function.attrs.push(moved);
+            ShowGroups.visit_item_fn_mut(&mut function);
+            quote!(#function)
+        }
+        _ => quote!(::core::compile_error!(#MISPLACED); #item),
+    }
+}
+
+/// A function's launch bound.
+pub struct LaunchBound {
+    /// A constant expression of type `i128`.
+    pub value: TokenStream,
+    /// Items for the function's body, which check the bound.
+    pub items: TokenStream,
+}
+
+/// Removes the `#[launch_bounds]` attributes from a list.
+pub fn remove(attributes: &mut Vec<Attribute>) -> Vec<Attribute> {
+    let is_bound = |attribute: &mut Attribute| last_name(attribute.path()) == "launch_bounds";
+    attributes.extract_if(.., is_bound).collect()
+}
+
+/// The bound that these `#[launch_bounds]` attributes set.
+pub fn read(
+    attributes: &[Attribute],
+    generics: &Generics,
+    support: &Support,
+    errors: &mut Errors,
+) -> LaunchBound {
+    let mut bound = LaunchBound {
+        value: quote!(1024),
+        items: TokenStream::new(),
+    };
+    let Some((attribute, repeats)) = attributes.split_first() else {
+        return bound;
+    };
+    for repeat in repeats {
+        errors.on(repeat, "a function has only one `#[launch_bounds]`");
+    }
+    let path = attribute.path();
+    bound.items = quote!(#[allow(unused_imports)] use #path as _;);
+    let Ok(mut threads) = attribute.parse_args::<Expr>() else {
+        let usage = "give the most threads in a block, as in `#[launch_bounds(256)]`";
+        errors.on(attribute, usage);
+        return bound;
+    };
+    ShowGroups.visit_expr_mut(&mut threads);
+    let value = quote!(#support::integer(#threads) as i128);
+    // An item cannot see generic parameters, so the launch checks a bound that depends on one.
+    let parameters = parameter_names(generics);
+    if !mentions(&threads, &|name| parameters.contains(name)) {
+        let (first, last) = ends(&threads);
+        let message = "a launch bound is from 1 to 2048 threads";
+        let arguments = quote_spanned!(last=> (#support::is_launch_bound(#value), #message));
+        bound.items.extend(quote_spanned! {first=>
+            const _: () = ::core::assert! #arguments;
+        });
+    }
+    bound.value = value;
+    bound
+}

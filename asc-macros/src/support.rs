@@ -1,0 +1,171 @@
+//! Small tools for making tokens.
+
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote_spanned};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, ExprParen, token};
+
+/// The way from the user's crate to `asc_vf::__private`.
+#[derive(Clone)]
+pub struct Support(String);
+
+impl Support {
+    /// Reads the name under which the user's manifest depends on `asc-vf`.
+    pub fn find() -> Self {
+        Support(crate::manifest::renamed_dependency().unwrap_or_else(|| "asc_vf".into()))
+    }
+
+    /// The path, placed at `span`.
+    pub fn at(&self, span: Span) -> TokenStream {
+        let name = Ident::new(&self.0, span);
+        quote_spanned!(span=> ::#name::__private)
+    }
+}
+
+impl ToTokens for Support {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(self.at(Span::call_site()));
+    }
+}
+
+/// The mistakes found so far, so that all of them are reported together.
+#[derive(Default)]
+pub struct Errors(Vec<syn::Error>);
+
+impl Errors {
+    /// Reports a mistake on these tokens.
+    pub fn on(&mut self, tokens: impl ToTokens, message: impl std::fmt::Display) {
+        self.add(syn::Error::new_spanned(tokens, message));
+    }
+
+    pub fn add(&mut self, error: syn::Error) {
+        self.0.push(error);
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+}
+
+impl ToTokens for Errors {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(self.0.iter().map(syn::Error::to_compile_error));
+    }
+}
+
+/// Makes the invisible groups around `macro_rules!` fragments visible: rustc forgets them in a
+/// macro's output, so that `$e * 3` would lose its grouping.
+pub struct ShowGroups;
+
+impl VisitMut for ShowGroups {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        visit_mut::visit_expr_mut(self, expr);
+        if let Expr::Group(group) = expr {
+            let inner = take(&mut group.expr);
+            *expr = match inner {
+                Expr::Binary(_) | Expr::Unary(_) | Expr::Cast(_) | Expr::Range(_) => paren(inner),
+                Expr::Reference(_) | Expr::Assign(_) | Expr::If(_) | Expr::Match(_) => paren(inner),
+                // syn's printer adds what any other expression needs.
+                _ => inner,
+            };
+        }
+    }
+}
+
+fn paren(inner: Expr) -> Expr {
+    let span = Span::call_site().located_at(first_span(&inner));
+    Expr::Paren(ExprParen {
+        attrs: Vec::new(),
+        paren_token: token::Paren(span),
+        expr: Box::new(inner),
+    })
+}
+
+/// Moves an expression out of its place.
+pub fn take(expr: &mut Expr) -> Expr {
+    std::mem::replace(expr, Expr::PLACEHOLDER)
+}
+
+/// The expression inside any parentheses.
+pub fn peel(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Paren(inner) => peel(&inner.expr),
+        Expr::Group(inner) => peel(&inner.expr),
+        _ => expr,
+    }
+}
+
+/// As [`peel`], to change the expression.
+pub fn peel_mut(expr: &mut Expr) -> &mut Expr {
+    match expr {
+        Expr::Paren(inner) => peel_mut(&mut inner.expr),
+        Expr::Group(inner) => peel_mut(&mut inner.expr),
+        _ => expr,
+    }
+}
+
+/// The spans of the first and last of these tokens.
+pub fn ends(tokens: impl ToTokens) -> (Span, Span) {
+    let mut spans = tokens.into_token_stream().into_iter().map(|t| t.span());
+    let first = spans.next().unwrap_or_else(Span::call_site);
+    (first, spans.last().unwrap_or(first))
+}
+
+/// The span of an expression's first token, found without printing all of it.
+pub fn first_span(expr: &Expr) -> Span {
+    match expr {
+        Expr::Assign(e) => first_span(&e.left),
+        Expr::Binary(e) => first_span(&e.left),
+        Expr::Call(e) => first_span(&e.func),
+        Expr::Cast(e) => first_span(&e.expr),
+        Expr::Field(e) => first_span(&e.base),
+        Expr::Index(e) => first_span(&e.expr),
+        Expr::MethodCall(e) => first_span(&e.receiver),
+        Expr::Paren(e) => e.paren_token.span.join(),
+        Expr::Block(e) => e.block.brace_token.span.open(),
+        Expr::If(e) => e.if_token.span,
+        Expr::Match(e) => e.match_token.span,
+        Expr::ForLoop(e) => e.for_token.span,
+        Expr::While(e) => e.while_token.span,
+        Expr::Loop(e) => e.loop_token.span,
+        _ => ends(expr).0,
+    }
+}
+
+/// Replaces `expr` with `function(expr)`, which spans the same source so that errors stay in place.
+pub fn wrap(expr: &mut Expr, function: impl FnOnce(Span) -> TokenStream) {
+    let inner = take(peel_mut(expr)).into_token_stream();
+    let (first, last) = ends(&inner);
+    let mut argument = Group::new(Delimiter::Parenthesis, inner);
+    argument.set_span(last);
+    let mut call = function(first);
+    call.extend([TokenTree::Group(argument)]);
+    *expr = Expr::Verbatim(call);
+}
+
+/// Whether any of these tokens is an identifier that `wanted` accepts.
+pub fn mentions(tokens: impl ToTokens, wanted: &impl Fn(&Ident) -> bool) -> bool {
+    let mut trees = tokens.into_token_stream().into_iter();
+    trees.any(|tree| match tree {
+        TokenTree::Ident(ident) => wanted(&ident),
+        TokenTree::Group(group) => mentions(group.stream(), wanted),
+        _ => false,
+    })
+}
+
+/// The last name of a path.
+pub fn last_name(path: &syn::Path) -> String {
+    let last = path.segments.last();
+    last.map_or_else(String::new, |segment| name_of(&segment.ident))
+}
+
+/// An identifier without its `r#`.
+pub fn name_of(ident: &Ident) -> String {
+    syn::ext::IdentExt::unraw(ident).to_string()
+}
+
+/// The file and line of a span.
+pub fn position(span: Span) -> (String, u32) {
+    let span = span.unwrap();
+    (span.file(), span.line() as u32)
+}

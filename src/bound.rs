@@ -1,0 +1,155 @@
+//! A kernel with its arguments, ready to launch.
+
+use std::any::TypeId;
+use std::marker::PhantomData;
+
+use asc_ir::launch::Fault;
+use asc_ir::{Kernel, Location};
+use asc_runtime::{Dim3, Error, IntoDim3, Settings, Source};
+
+use crate::private::{Arguments, Entry, GlobalVector, Simd, Simt, Words, describe};
+
+/// What calling a kernel on the host gives: the kernel and its arguments. Nothing has run yet.
+///
+/// `K` is the kind of kernel, which decides what `launch` takes. `B` stands for the function, and
+/// `A` holds the arguments, whose buffers stay borrowed until the launch returns.
+#[must_use = "a kernel does nothing until it is launched; call `.launch(..)` on it"]
+pub struct Bound<K, B, A> {
+    arguments: A,
+    push: fn(&mut A, &mut Words),
+    source: Source,
+    settings: Settings,
+    marker: PhantomData<fn() -> (K, B)>,
+}
+
+fn lower<B: Entry, A: Arguments>(block: [u32; 3]) -> Result<Kernel, Fault> {
+    let mut parameters = Vec::new();
+    A::passing(&mut parameters);
+    asc_ir::lower::lower(describe::<B>(), &parameters, block)
+}
+
+impl<K, B, A> Bound<K, B, A> {
+    #[doc(hidden)]
+    #[inline]
+    pub fn new(arguments: A) -> Self
+    where
+        B: Entry<Kind = K>,
+        A: Arguments,
+    {
+        let (file, line) = B::POSITION;
+        Bound {
+            arguments,
+            push: A::push,
+            source: Source {
+                id: TypeId::of::<(B, A::Static)>(),
+                name: B::NAME,
+                location: Location { file, line },
+                max_threads: B::MAX_THREADS.clamp(0, u64::MAX.into()) as u64,
+                lower: lower::<B, A::Static>,
+            },
+            settings: Settings::default(),
+            marker: PhantomData,
+        }
+    }
+
+    /// Runs the launch under the checker, which also finds races, reads of uninitialised shared
+    /// memory, integer overflow and deadlock. It is much slower.
+    pub fn checked(mut self) -> Self {
+        self.settings.checked = true;
+        self
+    }
+
+    /// Sets the size of each block's `dynamic_shared` memory.
+    pub fn shared_bytes(mut self, bytes: usize) -> Self {
+        self.settings.shared_bytes = bytes;
+        self
+    }
+
+    /// The kernel as the runtime sees it, for tests that compile it themselves.
+    #[doc(hidden)]
+    pub fn source(&self) -> Source {
+        self.source
+    }
+
+    /// The argument words, for such tests. They are valid until `self` is used again.
+    #[doc(hidden)]
+    pub fn words(&mut self) -> Words {
+        let mut words = Words::new();
+        (self.push)(&mut self.arguments, &mut words);
+        words
+    }
+
+    #[inline]
+    fn run(mut self, grid: impl IntoDim3, block: impl IntoDim3) -> Result<(), Error> {
+        let words = self.words();
+        // SAFETY: lowering checks every access against the parameters that `A` describes, and the
+        // id tells `A` apart. The words come from the same sealed trait. `self` holds each argument
+        // or its borrow until the call returns, and only slices of `Pod` elements are writable.
+        unsafe { asc_runtime::launch(&self.source, &words, grid, block, self.settings) }
+    }
+}
+
+impl<B, A> Bound<Simt, B, A> {
+    /// Runs a SIMT kernel as a grid of blocks of threads, and returns when all are done.
+    ///
+    /// # Errors
+    ///
+    /// If the shape is invalid, the kernel is refused, or a thread faults.
+    pub fn launch(self, grid: impl IntoDim3, block: impl IntoDim3) -> Result<(), Error> {
+        self.run(grid, block)
+    }
+}
+
+impl<B, A> Bound<GlobalVector, B, A> {
+    /// Runs a `global_vector` kernel once for each block of a grid, and returns when all are done.
+    ///
+    /// # Errors
+    ///
+    /// If the shape is invalid, the kernel is refused, or a block faults.
+    pub fn launch(self, grid: impl IntoDim3) -> Result<(), Error> {
+        self.run(grid, 1)
+    }
+}
+
+impl<B, A> Bound<Simd, B, A> {
+    /// Runs a SIMD kernel once.
+    ///
+    /// # Errors
+    ///
+    /// If the kernel is refused, or faults.
+    pub fn launch(self) -> Result<(), Error> {
+        self.run(1, 1)
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "only a `#[simt_vf]` function is called with a `dim3`",
+    label = "this is a `{Self}` function",
+    note = "call a `#[simd_vf]` as `asc_vf_call!(function, args..)`, and launch a \
+            `#[global_vector]` kernel from the host as `kernel(args..).launch(grid)`"
+)]
+pub trait HasShape {}
+
+#[diagnostic::do_not_recommend]
+impl HasShape for Simt {}
+
+#[diagnostic::on_unimplemented(
+    message = "only a `#[simd_vf]` function is called without a `dim3`",
+    label = "this is a `{Self}` function",
+    note = "call a `#[simt_vf]` as `asc_vf_call!(function, dim3(threads), args..)`, and launch a \
+            `#[global_vector]` kernel from the host as `kernel(args..).launch(grid)`"
+)]
+pub trait HasNoShape {}
+
+#[diagnostic::do_not_recommend]
+impl HasNoShape for Simd {}
+
+/// `asc_vf_call!` of a SIMT function, on the host.
+pub fn call_simt<K: HasShape, B, A>(block: Dim3, bound: Bound<K, B, A>) -> Result<(), Error> {
+    bound.run(1, block)
+}
+
+/// `asc_vf_call!` of a SIMD function, on the host.
+pub fn call_simd<K: HasNoShape, B, A>(bound: Bound<K, B, A>) -> Result<(), Error> {
+    bound.run(1, 1)
+}

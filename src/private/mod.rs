@@ -1,0 +1,26 @@
+//! What the macros' output refers to. None of it is public API.
+//!
+//! Safe code can still reach all of it, so nothing here trusts its caller: the IR's own types never
+//! cross this boundary, and what a launch relies on comes from traits that cannot be named outside.
+
+mod arguments;
+mod call;
+mod describe;
+mod kernel_type;
+mod slot;
+
+pub use asc_macros::launch_bounds;
+
+pub use crate::bound::{Bound, call_simd, call_simt};
+pub use arguments::ByValue;
+pub(crate) use arguments::{Arguments, Words};
+pub use call::{
+    Block, Body, Builtin, Call, ConstArgument, Entry, GlobalVector, Scalar, Simd, Simt,
+    TypeArgument,
+};
+pub(crate) use call::{CallableFrom, Defined, KernelCall, Kind, PrimitiveCall, Target};
+pub use describe::Description;
+pub use kernel_type::{KernelType, Visited, Visitor};
+pub use slot::{Index, Operand, Slot, fallbacks, integer, is_launch_bound, operand, temporary};
+
+pub(crate) use describe::describe;

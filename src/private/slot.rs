@@ -1,0 +1,185 @@
+//! Slots, which carry the types that rustc infers out of a checked body, and the identity functions
+//! whose bounds refuse what kernels do not support. The checked body never runs.
+
+use std::marker::PhantomData;
+
+use asc_ir::MAX_THREADS;
+use asc_ir::tree::{self, Type};
+use asc_runtime::Dim3;
+
+use super::{Bound, CallableFrom, Entry, KernelCall, PrimitiveCall, Target, describe};
+use crate::bound::{HasNoShape, HasShape};
+use crate::types::Int;
+
+/// Declared ahead of the checked body, constrained inside it, and read after it.
+///
+/// It is covariant, so the body may use it at a shorter lifetime than the code around it does.
+pub struct Slot<T>(PhantomData<T>);
+
+impl<T> Clone for Slot<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Slot<T> {}
+
+fn never_run() -> ! {
+    panic!("a kernel's body only runs through a launch")
+}
+
+impl<T> Slot<T> {
+    pub const NEW: Self = Slot(PhantomData);
+
+    pub fn mark(self, value: T) -> T {
+        value
+    }
+
+    pub fn link(self, _: T) {}
+
+    pub fn index(self, _: T) -> usize
+    where
+        T: Index,
+    {
+        never_run()
+    }
+
+    pub fn call<Caller, C>(self, _: C) -> C::Output
+    where
+        C: KernelCall<Target = T, Kind: CallableFrom<Caller>>,
+    {
+        never_run()
+    }
+
+    pub fn primitive_call<Caller, C>(self, _: C) -> C::Output
+    where
+        C: PrimitiveCall<Untyped = T, Kind: CallableFrom<Caller>>,
+    {
+        never_run()
+    }
+
+    pub fn typed_call<Caller, C>(self, _: C) -> C::Output
+    where
+        C: PrimitiveCall<Typed = T, Kind: CallableFrom<Caller>>,
+    {
+        never_run()
+    }
+}
+
+impl Slot<usize> {
+    /// Where the body left an integer's type open, choosing this method makes it `usize`.
+    pub fn default_to_usize(self) {}
+}
+
+/// A vector function that `asc_vf_call!` names.
+pub struct Launched<B>(PhantomData<B>);
+
+impl<B: Entry> Target for Launched<B> {
+    fn target() -> tree::Target {
+        tree::Target::VectorFunction {
+            describe: describe::<B>,
+            max_threads: B::MAX_THREADS,
+        }
+    }
+}
+
+impl<B> Slot<Launched<B>> {
+    pub fn simt<K: HasShape, A>(self, _: Dim3, _: Bound<K, B, A>) {}
+    pub fn simd<K: HasNoShape, A>(self, _: Bound<K, B, A>) {}
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot index with `{Self}`",
+    label = "expected an integer"
+)]
+pub trait Index {}
+
+#[diagnostic::on_unimplemented(
+    message = "kernels have no operators for `{Self}`",
+    label = "not a number, `bool`, enum, `Vector` or `Mask`",
+    note = "a kernel cannot call an `impl Add`, `impl PartialEq` and so on; use the fields, or \
+            write a method in a `#[callee]` `impl` block"
+)]
+pub trait Operand {}
+
+pub fn operand<T: Operand>(value: T) -> T {
+    value
+}
+
+/// Makes a value of a place.
+pub fn temporary<T>(value: T) -> T {
+    value
+}
+
+pub const fn integer<T: Int>(value: T) -> T {
+    value
+}
+
+pub const fn is_launch_bound(threads: i128) -> bool {
+    0 < threads && threads <= MAX_THREADS as i128
+}
+
+/// The type of a kernel's parameter, unless it cannot be one.
+pub struct ParameterType(pub(super) Option<Type>);
+
+/// Methods that ask whether a type has a trait. Called on `&Slot<T>`, the one for `Slot<T>` wins if
+/// its bound holds, and the one for `&Slot<T>` otherwise.
+pub mod fallbacks {
+    pub use super::questions::{
+        Comparable as _, Incomparable as _, IsParameter as _, IsPrimitive as _, NotParameter as _,
+        NotPrimitive as _, Settled as _,
+    };
+}
+
+mod questions {
+    use super::super::arguments::Parameter;
+    use super::super::kernel_type::type_of;
+    use super::{ParameterType, Slot};
+
+    pub trait Settled: Sized {
+        fn default_to_usize(self) {}
+    }
+
+    impl<T> Settled for Slot<T> {}
+
+    /// A scalar that is built into Rust.
+    pub trait Primitive {}
+
+    macro_rules! primitives {
+        ($($ty:ty)*) => { $(impl Primitive for $ty {})* };
+    }
+
+    primitives!(bool i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);
+
+    macro_rules! question {
+        ($yes:ident, $no:ident, $name:ident -> $answer:ty, if $bound:path { $a:expr } else { $b:expr }) => {
+            pub trait $yes<T> {
+                fn $name(&self) -> $answer;
+            }
+
+            impl<T: $bound> $yes<T> for Slot<T> {
+                fn $name(&self) -> $answer {
+                    $a
+                }
+            }
+
+            pub trait $no<T> {
+                fn $name(&self) -> $answer {
+                    $b
+                }
+            }
+
+            impl<T> $no<T> for &Slot<T> {}
+        };
+    }
+
+    question!(IsPrimitive, NotPrimitive, is_primitive -> bool, if Primitive { true } else { false });
+    question! {
+        IsParameter, NotParameter, parameter_type -> ParameterType,
+        if Parameter { ParameterType(Some(type_of::<T>())) } else { ParameterType(None) }
+    }
+    question! {
+        Comparable, Incomparable, equality -> Option<fn(&T, &T) -> [bool; 2]>,
+        if PartialEq { Some(|a, b| [a == b, a != b]) } else { None }
+    }
+}

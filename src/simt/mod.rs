@@ -1,0 +1,5 @@
+//! What SIMT code can call.
+
+mod position;
+
+pub use position::*;
