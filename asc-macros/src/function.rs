@@ -11,7 +11,7 @@ use syn::{
 use crate::body::{self, Context};
 use crate::launch_bounds;
 use crate::signature::{self, Marker, NameElided, ReplaceLifetimes};
-use crate::support::{Errors, ShowGroups, Support, name_of, position};
+use crate::support::{Errors, ShowGroups, Support, name_of, position, prepare};
 
 /// Which attribute a function has.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,10 +51,9 @@ pub fn expand(role: Role, arguments: TokenStream, item: TokenStream) -> TokenStr
         let message = "this attribute takes no arguments";
         expander.errors.on(arguments, message);
     }
-    let mut parsed = match syn::parse2(item.clone()) {
+    let mut parsed = match syn::parse2(prepare(item)) {
         Ok(parsed) => parsed,
-        // rustc has already reported the syntax error.
-        Err(_) => return item,
+        Err(error) => return error.to_compile_error(),
     };
     ShowGroups.visit_item_mut(&mut parsed);
     let expanded = match parsed {

@@ -6,14 +6,14 @@ use syn::visit_mut::VisitMut;
 use syn::{Attribute, Expr, Generics, ItemFn, parse_quote};
 
 use crate::signature::parameter_names;
-use crate::support::{Errors, ShowGroups, Support, ends, last_name, mentions};
+use crate::support::{Errors, ShowGroups, Support, ends, last_name, mentions, prepare};
 
 pub const MISPLACED: &str = "`#[launch_bounds]` only applies to a `#[simt_vf]` function";
 
 /// Runs only where the attribute stands above `#[simt_vf]`, and moves it below.
 pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let is_simt = |attribute: &Attribute| last_name(attribute.path()) == "simt_vf";
-    match syn::parse2::<ItemFn>(item.clone()) {
+    match syn::parse2::<ItemFn>(prepare(item.clone())) {
         Ok(mut function) if function.attrs.iter().any(is_simt) => {
             let support = Support::find();
             let moved = parse_quote!(#[#support::launch_bounds(#arguments)]);

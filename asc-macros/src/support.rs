@@ -53,6 +53,55 @@ impl ToTokens for Errors {
     }
 }
 
+/// Rewrites the two kinds of `macro_rules!` fragment that syn misreads: a label, and a compound
+/// pattern after `@`, `&` or `&mut`.
+pub fn prepare(tokens: TokenStream) -> TokenStream {
+    prepared(tokens.clone()).unwrap_or(tokens)
+}
+
+/// Gives nothing if nothing changes, because a group that is made anew has a coarser span.
+fn prepared(tokens: TokenStream) -> Option<TokenStream> {
+    let is = |tree: &TokenTree, any: &str| matches!(tree, TokenTree::Punct(p) if any.contains(p.as_char()));
+    let (mut out, mut changed) = (Vec::<TokenTree>::new(), false);
+    for tree in tokens {
+        let TokenTree::Group(group) = &tree else {
+            out.push(tree);
+            continue;
+        };
+        let mut delimiter = group.delimiter();
+        if delimiter == Delimiter::None {
+            let inner: Vec<_> = group.stream().into_iter().collect();
+            if matches!(&inner[..], [quote, _] if is(quote, "'")) {
+                out.extend(inner);
+                changed = true;
+                continue;
+            }
+            let before = out
+                .iter()
+                .rfind(|tree| !matches!(tree, TokenTree::Ident(i) if i == "mut"));
+            if before.is_some_and(|tree| is(tree, "@&")) && inner.iter().any(|tree| is(tree, "|."))
+            {
+                delimiter = Delimiter::Parenthesis;
+            }
+        }
+        let (stream, is_new) = (prepared(group.stream()), delimiter != group.delimiter());
+        if stream.is_none() && !is_new {
+            out.push(tree);
+            continue;
+        }
+        let mut rebuilt = Group::new(delimiter, stream.unwrap_or_else(|| group.stream()));
+        let context = if is_new {
+            Span::call_site()
+        } else {
+            group.span()
+        };
+        rebuilt.set_span(context.located_at(group.span()));
+        out.push(rebuilt.into());
+        changed = true;
+    }
+    changed.then(|| out.into_iter().collect())
+}
+
 /// Makes the invisible groups around `macro_rules!` fragments visible: rustc forgets them in a
 /// macro's output, so that `$e * 3` would lose its grouping.
 pub struct ShowGroups;

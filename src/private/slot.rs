@@ -7,6 +7,7 @@ use asc_ir::MAX_THREADS;
 use asc_ir::tree::{self, Type};
 use asc_runtime::Dim3;
 
+use super::call::Typed;
 use super::{Bound, CallableFrom, Entry, KernelCall, PrimitiveCall, Target, describe};
 use crate::bound::{HasNoShape, HasShape};
 use crate::types::Int;
@@ -65,6 +66,17 @@ impl<T> Slot<T> {
         never_run()
     }
 }
+
+impl<T> Slot<Typed<T>> {
+    /// A call such as `x.into()`, whose result is inferred from how it is used.
+    pub fn conversion<Caller, C: Same<T>>(self, _: C) -> C {
+        never_run()
+    }
+}
+
+pub trait Same<T> {}
+
+impl<T> Same<T> for T {}
 
 impl Slot<usize> {
     /// Where the body left an integer's type open, choosing this method makes it `usize`.

@@ -31,11 +31,15 @@ fn is_primitive(name: &str) -> bool {
     PRIMITIVE.split_whitespace().any(|known| known == name)
 }
 
+/// The name ahead of a path's last one.
+fn owner(function: &ExprPath) -> Option<String> {
+    let segment = function.path.segments.iter().rev().nth(1);
+    segment.map(|segment| name_of(&segment.ident))
+}
+
 /// Whether a function with this path may be one of `core`'s, `half`'s or our own host functions.
 fn may_be_primitive(function: &ExprPath) -> bool {
-    let (name, segments) = (last_name(&function.path), &function.path.segments);
-    let owner = segments.iter().rev().nth(1).map(|s| name_of(&s.ident));
-    match (&*name, owner) {
+    match (&*last_name(&function.path), owner(function)) {
         ("new", owner) => owner.is_some_and(|owner| owner.ends_with("16x2")),
         ("swap", _) => true,
         (name, owner) => (owner.is_some() || function.qself.is_some()) && is_primitive(name),
@@ -79,7 +83,18 @@ impl Translator<'_> {
             let item = self.slot(span);
             let check = unreachable_statement(quote!(#item.link(function);));
             *call.func = Expr::Verbatim(quote!(({ let function = #function; #check function })));
-            let slot = self.call_slot(expr, "typed_call");
+            let names_a_trait = matches!(
+                owner(&function).as_deref(),
+                Some("From" | "Into" | "Float" | "Int")
+            );
+            let slot = self.call_slot(
+                expr,
+                if names_a_trait {
+                    "conversion"
+                } else {
+                    "typed_call"
+                },
+            );
             let entry = quote!(call_of_item(#slot, #item));
             self.skeleton.entry(Table::Calls, entry)
         } else {
@@ -97,10 +112,12 @@ impl Translator<'_> {
         if on_self && call.method == self.context.signature.ident {
             return self.refuse(&call.method, RECURSION);
         }
+        let is_explicit = call.turbofish.is_some();
         let receiver = self.expr(&mut call.receiver);
         let arguments = self.exprs(&mut call.args);
         let target = match &*name {
-            "cast" | "into" => self.target(expr, "typed_call"),
+            "cast" if is_explicit => self.target(expr, "typed_call"),
+            "cast" | "into" => self.target(expr, "conversion"),
             name if is_primitive(name) => self.target(expr, "primitive_call"),
             _ => self.target(expr, "call"),
         };

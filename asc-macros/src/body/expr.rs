@@ -25,7 +25,11 @@ impl Translator<'_> {
             Expr::Paren(inner) => self.expr(&mut inner.expr),
             Expr::Group(inner) => self.expr(&mut inner.expr),
             Expr::Path(path) => self.path(path),
-            Expr::Const(_) => self.constant_node(expr),
+            Expr::Const(_) => {
+                // Both copies of the block must have the type that the body infers.
+                self.through_slot(expr, quote!(mark));
+                self.constant_node(expr)
+            }
             Expr::Tuple(tuple) => {
                 let fields = self.exprs(&mut tuple.elems);
                 self.node(

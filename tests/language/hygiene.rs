@@ -1,0 +1,87 @@
+//! Kernels that `macro_rules!` makes.
+
+use asc_vf::prelude::*;
+
+use crate::common::{On, assert_output};
+
+#[test]
+fn two_variables_with_one_spelling_stay_apart() {
+    macro_rules! make {
+        ($theirs:ident) => {
+            #[simt_vf]
+            fn kernel(out: &mut [u32]) {
+                let $theirs = 1;
+                let x = 20;
+                out[0] = $theirs + x;
+            }
+        };
+    }
+    make!(x);
+    assert_output(&[21], |out, engine| kernel(out).on(engine).launch(1, 1));
+}
+
+#[test]
+fn two_labels_with_one_spelling_stay_apart() {
+    macro_rules! make {
+        ($theirs:lifetime) => {
+            #[simt_vf]
+            fn kernel(out: &mut [u32]) {
+                $theirs: for _ in 0..3 {
+                    'a: for j in 0..3 {
+                        out[0] += 1;
+                        if j == 0 {
+                            continue 'a;
+                        }
+                        break $theirs;
+                    }
+                }
+            }
+        };
+    }
+    make!('a);
+    assert_output(&[2], |out, engine| kernel(out).on(engine).launch(1, 1));
+}
+
+#[test]
+fn fragments_keep_their_grouping() {
+    macro_rules! make {
+        ($e:expr, $ty:ty, $callee:path, $pattern:pat, $number:literal, $shape:expr) => {
+            #[launch_bounds($e * 2)]
+            #[simt_vf]
+            fn kernel(out: &mut [$ty]) {
+                let a = [$e * 3; $e * 2];
+                out[0] = a[5] + $callee(a.len() as $ty);
+                out[1] = match 4 {
+                    x @ $pattern => x,
+                    _ => 0,
+                };
+                out[2] = $number as $ty;
+                assert!($e * 2 == 6);
+            }
+            #[global_vector]
+            fn outer(out: &mut [$ty]) {
+                asc_vf_call!(kernel, $shape, out);
+            }
+        };
+    }
+    #[callee]
+    fn tenfold(x: i32) -> i32 {
+        x * 10
+    }
+    make!(1 + 2, i32, tenfold, 3 | 4, -1.5, dim3(1));
+    assert_output(&[69, 4, -1], |out, engine| outer(out).on(engine).launch(1));
+}
+
+#[test]
+#[allow(non_snake_case)]
+fn names_may_be_capitals_or_keywords() {
+    #[simt_vf]
+    fn kernel(Out: &mut [u32], r#type: u32, arguments: u32) {
+        let N = r#type + arguments;
+        let function = N;
+        Out[0] = u32::max(function, 1);
+    }
+    assert_output(&[5], |out, engine| {
+        kernel(out, 2, 3).on(engine).launch(1, 1)
+    });
+}
