@@ -1,5 +1,6 @@
 //! Builds a kernel one statement at a time.
 
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use crate::*;
@@ -14,6 +15,7 @@ pub struct Builder {
     /// The statement lists that are being filled, innermost last.
     open: Vec<Vec<Stmt>>,
     sites: FxHashMap<Location, Site>,
+    definitions: SecondaryMap<Value, Option<Expr>>,
     emitted: usize,
 }
 
@@ -42,6 +44,7 @@ impl Builder {
             site: kernel.site,
             open: vec![std::mem::take(&mut kernel.body)],
             sites: FxHashMap::default(),
+            definitions: SecondaryMap::new(),
             emitted: 0,
             kernel,
         }
@@ -120,8 +123,14 @@ impl Builder {
     /// Appends a `Let` of `expr`.
     pub fn expr(&mut self, expr: Expr) -> Value {
         let value = self.kernel.new_value(self.kernel.result_ty(&expr));
+        self.definitions[value] = Some(expr);
         self.push(Op::Let(value, expr));
         value
+    }
+
+    /// What `value` computes, if [`Builder::expr`] made it.
+    pub fn definition(&self, value: Value) -> Option<Expr> {
+        self.definitions[value]
     }
 
     /// The constant with these bits.

@@ -1,5 +1,15 @@
 //! What SIMT code can call.
 
+mod atomic;
+mod barrier;
+mod group;
 mod position;
+mod shared;
+mod warp;
 
+pub use atomic::*;
+pub use barrier::*;
+pub use group::*;
 pub use position::*;
+pub use shared::*;
+pub use warp::*;

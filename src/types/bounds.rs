@@ -94,7 +94,7 @@ pub trait Int:
 
 /// `f16`, `bf16`, `f32` or `f64`. It has the arithmetic operators.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not `f16`, `bf16`, `f32` or `f64`")]
-pub trait Float: Number + Neg<Output = Self> {
+pub trait Float: Addend + Neg<Output = Self> {
     /// 0
     const ZERO: Self;
     /// 1
@@ -169,7 +169,21 @@ pub trait Lane: Element {}
 
 /// A 32- or 64-bit integer, on which all the atomic operations work.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a 32- or 64-bit integer")]
-pub trait Atomic: Int {}
+pub trait Atomic: Int + Addend {}
+
+/// What [`Atomic`] and [`Float`] have in common: `asc_atomic_add` takes them.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a 32- or 64-bit integer, `f16`, `bf16`, `f32` or `f64`"
+)]
+pub trait Addend: Number {}
+
+/// What a thread can vote with.
+#[diagnostic::on_unimplemented(message = "a vote is a `bool` or an integer, not `{Self}`")]
+pub trait Vote: KernelType {}
+
+impl Vote for bool {}
+#[diagnostic::do_not_recommend]
+impl<T: Int> Vote for T {}
 
 macro_rules! scalars {
     ($($ty:ident $scalar:ident, $to_word:expr, $from_word:expr;)*) => {$(
@@ -247,4 +261,5 @@ floats! {
 }
 implement!(Half for f16 bf16);
 implement!(Lane for i8 i16 i32 u8 u16 u32 f16 bf16 f32 fp8_e4m3fn fp8_e5m2 fp8_e8m0);
+implement!(Addend for i32 i64 isize u32 u64 usize f16 bf16 f32 f64);
 implement!(Atomic for i32 i64 isize u32 u64 usize);

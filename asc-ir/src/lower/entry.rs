@@ -56,6 +56,7 @@ pub fn lower(
         callers: Vec::new(),
         functions: Default::default(),
         tables: Default::default(),
+        host_alignments: Default::default(),
         steps: 0,
         nesting: 0,
     };
@@ -163,6 +164,7 @@ impl Lowering {
             element_size,
             writable,
         });
+        self.host_alignments.insert(pointer, element.host_align());
         Ok([pointer, self.b.param(Param::Scalar(Ty::U64))])
     }
 

@@ -80,6 +80,8 @@ pub struct Lowering {
     /// The functions that have been read, by the address of the code that describes them.
     functions: FxHashMap<usize, Rc<Function>>,
     tables: FxHashMap<Arc<[u8]>, Memory>,
+    /// What the address of each of the host's buffers is a multiple of.
+    host_alignments: FxHashMap<Value, u64>,
     steps: usize,
     nesting: u32,
 }

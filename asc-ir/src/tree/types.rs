@@ -272,6 +272,15 @@ impl Type {
         self.layout().align
     }
 
+    /// The alignment that it is sure to have on the host, where a struct may be packed.
+    pub fn host_align(&self) -> u64 {
+        match self {
+            Type::Scalar(scalar) => scalar.bytes(),
+            Type::Array(element, _) => element.host_align(),
+            _ => 1,
+        }
+    }
+
     /// Whether it is only numbers, so that any bytes are safe to read as one.
     pub fn is_plain(&self) -> bool {
         self.layout().is_plain

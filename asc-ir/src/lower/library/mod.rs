@@ -15,9 +15,15 @@
 //! A forged tree can pass arguments of any type. So a definition takes them through accessors that
 //! check, and derives every address from the type and length of a [`Slice`].
 
+pub mod atomic;
+pub mod barrier;
+pub mod group;
 pub mod math;
 pub mod position;
+pub mod shared;
 pub mod simd;
+pub mod tile;
+pub mod tile_fold;
 pub mod view;
 
 use super::{Lowered, Lowering, Num, Place, Slice, Val, entry, malformed};
