@@ -4,7 +4,7 @@
 Usage: scripts/fit.py [FUNCTION ...]    (needs mpmath, numpy and scipy)
 
 Each fit minimises the greatest weighted error on a dense grid, as a linear program. Coefficients
-are rounded to f32 one at a time, lowest first, and the rest are fitted again to make up for it.
+are rounded one at a time, lowest first, and the rest are fitted again to make up for it.
 """
 
 import sys
@@ -17,6 +17,9 @@ from scipy.optimize import linprog
 
 mp.mp.prec = 120
 GRID_POINTS = 2000
+HALF_LN_2 = 0.3467
+QUARTER_PI = 0.788
+ERF_SPLIT = 0.875
 
 
 @dataclass
@@ -27,6 +30,24 @@ class Fit:
     weight: Callable
     interval: tuple[float, float]
     degree: int
+    # The lowest coefficients, where they are not free.
+    fixed: tuple[float, ...] = ()
+    precision: type = np.float32
+
+
+def relative(target, interval, degree, **options):
+    """The fit with the least relative error."""
+    return Fit(target, lambda x: 1 / abs(target(x)), interval, degree, **options)
+
+
+def odd(function, limit, degree, **options):
+    """function(x) = x P(x^2) for |x| up to `limit`, to the least relative error."""
+    return relative(lambda s: function(mp.sqrt(s)) / mp.sqrt(s), (0, limit**2), degree, **options)
+
+
+def even(function, limit, degree, **options):
+    """function(x) = P(x^2) for |x| up to `limit`, to the least relative error."""
+    return relative(lambda s: function(mp.sqrt(s)), (0, limit**2), degree, **options)
 
 
 FITS = {
@@ -37,6 +58,40 @@ FITS = {
         interval=(-0.291, 0.414),
         degree=5,
     ),
+    "exp": relative(mp.exp, (-HALF_LN_2, HALF_LN_2), 6, fixed=(1, 1)),
+    "exp2": relative(lambda r: 2**r, (-0.5, 0.5), 6, fixed=(1,)),
+    # ln(1 + f) = f P(f)
+    "log": relative(lambda f: mp.log1p(f) / f, (-1 / 3, 1 / 3), 9, fixed=(1, -0.5)),
+    # log2(1 + f) = f (c + P(f)), where c is the f32 nearest to log2(e).
+    "log2": Fit(
+        target=lambda f: mp.log(1 + f, 2) / f - float(np.float32(1 / np.log(2))),
+        weight=lambda f: f / mp.log(1 + f, 2),
+        interval=(-1 / 3, 1 / 3),
+        degree=10,
+    ),
+    "sin": odd(mp.sin, QUARTER_PI, 3, fixed=(1,)),
+    "cos": even(mp.cos, QUARTER_PI, 4, fixed=(1, -0.5)),
+    "tanh": odd(mp.tanh, 0.975, 7, fixed=(1,)),
+    # erf(x) = x + x P(x^2)
+    "erf_near": Fit(
+        target=lambda s: mp.erf(mp.sqrt(s)) / mp.sqrt(s) - 1,
+        weight=lambda s: mp.sqrt(s) / mp.erf(mp.sqrt(s)),
+        interval=(0, ERF_SPLIT**2),
+        degree=6,
+    ),
+    # erfc(split + t) = erfc(split) 2^(t P(t)), to the least absolute error.
+    "erf_far": Fit(
+        target=lambda t: mp.log(mp.erfc(ERF_SPLIT + t) / mp.erfc(ERF_SPLIT), 2) / t,
+        weight=lambda t: t * mp.erfc(ERF_SPLIT + t) * mp.ln2,
+        interval=(0, 4 - ERF_SPLIT),
+        degree=6,
+    ),
+    # 2^r = 1 + r P(r)
+    "wide_exp2": relative(lambda r: (2**r - 1) / r, (-0.5, 0.5), 6, precision=np.float64),
+    "wide_log2": odd(lambda s: mp.log((1 + s) / (1 - s), 2), 0.1716, 4, precision=np.float64),
+    "wide_sin": odd(lambda r: mp.sinpi(r / 2), 0.501, 3, precision=np.float64),
+    "wide_cos": even(lambda r: mp.cospi(r / 2), 0.501, 4, fixed=(1,), precision=np.float64),
+    "wide_atan": odd(mp.atan, 1, 10, fixed=(1,), precision=np.float64),
 }
 
 
@@ -46,6 +101,8 @@ def minimax(basis, values):
     start = np.linalg.lstsq(basis, values, rcond=None)[0]
     residual = values - basis @ start
     scale = np.abs(residual).max()
+    # Powers of x are nearly parallel, so it also gets an orthogonal basis.
+    basis, triangle = np.linalg.qr(basis)
     ones = np.ones((len(values), 1))
     solution = linprog(
         c=[0] * len(start) + [1],
@@ -55,11 +112,11 @@ def minimax(basis, values):
     )
     if not solution.success:
         sys.exit(f"the fit failed: {solution.message}")
-    return start + solution.x[:-1] * scale
+    return start + np.linalg.solve(triangle, solution.x[:-1]) * scale
 
 
 def solve(fit):
-    """The f32 coefficients, lowest first, and their greatest weighted error."""
+    """The coefficients, lowest first, and their greatest weighted error."""
     low, high = fit.interval
     angles = np.pi * (np.arange(GRID_POINTS) + 0.5) / GRID_POINTS
     grid = (low + high) / 2 + (high - low) / 2 * np.cos(angles)
@@ -68,7 +125,9 @@ def solve(fit):
     basis = np.vander(grid, fit.degree + 1, increasing=True) * weights[:, None]
     coefficients = []
     for power in range(fit.degree + 1):
-        coefficients.append(np.float32(minimax(basis[:, power:], values)[0]))
+        is_fixed = power < len(fit.fixed)
+        best = fit.fixed[power] if is_fixed else minimax(basis[:, power:], values)[0]
+        coefficients.append(fit.precision(best))
         values = values - basis[:, power] * float(coefficients[-1])
     return coefficients, np.abs(values).max()
 

@@ -9,8 +9,7 @@
 //! - `2^n` overflows at `n = 128`, where the result need not. So the scale is a quarter of it, and
 //!   what it multiplies is four times as great.
 //!
-//! The worst error over all 2^32 inputs is 0.986 ULP, at 17.041334 (`0x418854a7`). That leaves little
-//! room: check them all again after any change.
+//! The error comes close to its bound: check all inputs again after any change.
 
 use std::f32::consts::LN_2;
 
@@ -26,7 +25,7 @@ const COEFFICIENTS: [f32; 6] = [
     0.00020949125,
 ];
 /// What `LN_2` has in excess of ln 2.
-const LN_2_EXCESS: f32 = (LN_2 as f64 - std::f64::consts::LN_2) as f32;
+pub const LN_2_EXCESS: f32 = (LN_2 as f64 - std::f64::consts::LN_2) as f32;
 
 /// `n` is `floor(x * SLOPE + OFFSET)`. The slope is just enough under `1 / ln 2` that `n` is 0 on all
 /// of [ln 3/4, ln 3/2]. Any less, and `p` passes 1/2 far enough to break the bound at `n = 24`.
@@ -41,7 +40,20 @@ const MINUS_RECIPROCAL: u32 = 0xff00_0000;
 /// The share of `2^n - 1` that its head takes.
 const HEAD: f32 = 1.0 - 2.0 * f32::EPSILON;
 
-pub fn expm1f<M: Machine>(input: F32<M>) -> F32<M> {
+pub fn expm1f<M: Machine>(x: F32<M>) -> F32<M> {
+    // Zeros and subnormals give a zero of their own sign.
+    let (result, binade) = (of_normal(x), x.binade());
+    binade.eq(0.0).select(binade, result)
+}
+
+pub fn f32_exp_m1<M: Machine>(x: F32<M>) -> F32<M> {
+    let result = of_normal(x);
+    x.binade().eq(0.0).select(x, result)
+}
+
+/// The result for anything but a zero or a subnormal.
+#[inline(always)]
+fn of_normal<M: Machine>(input: F32<M>) -> F32<M> {
     // The result is -1 at the one bound, and overflows at the other.
     let x = input.at_least(-20.0).at_most(89.0);
 
@@ -58,9 +70,5 @@ pub fn expm1f<M: Machine>(input: F32<M>) -> F32<M> {
     let tail = head.mul_add(minus_reciprocal, 4.0) + minus_reciprocal;
 
     let small_terms = (r * r).mul_add(r.polynomial(COEFFICIENTS.map(|c| 4.0 * c)), tail);
-    let result = scale.mul_add(r.mul_add(4.0, small_terms), head);
-
-    // Zeros and subnormals give a zero of their own sign.
-    let binade = input.binade();
-    binade.eq(0.0).select(binade, result)
+    scale.mul_add(r.mul_add(4.0, small_terms), head)
 }

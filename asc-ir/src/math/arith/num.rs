@@ -228,6 +228,18 @@ impl<M: Machine, T: Float> Num<M, T> {
         self.gt(bound).select(bound, self)
     }
 
+    /// [`BinaryOp::Min`], which is slower than [`at_most`](Self::at_most).
+    #[inline(always)]
+    pub fn min_number(self, other: impl Operand<M, T>) -> Self {
+        self.binary(BinaryOp::Min, other)
+    }
+
+    /// [`BinaryOp::Max`], which is slower than [`at_least`](Self::at_least).
+    #[inline(always)]
+    pub fn max_number(self, other: impl Operand<M, T>) -> Self {
+        self.binary(BinaryOp::Max, other)
+    }
+
     /// Whether it is a NaN.
     #[inline(always)]
     pub fn is_nan(self) -> Bool<M> {
