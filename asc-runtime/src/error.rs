@@ -80,7 +80,12 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Details { kernel, fault } = &*self.0;
-        writeln!(f, "error[{:?}]: {}", self.kind(), fault.message)?;
+        // The line breaks of any other kind are the user's own.
+        let (headline, notes) = match (fault.kind, fault.message.split_once('\n')) {
+            (FaultKind::Race | FaultKind::Deadlock, Some(parts)) => parts,
+            _ => (fault.message.as_str(), ""),
+        };
+        writeln!(f, "error[{:?}]: {headline}", self.kind())?;
         writeln!(f, "  --> {}", fault.location)?;
         write!(f, "   = in kernel `{kernel}`")?;
         for (name, position) in [("block", fault.block), ("thread", fault.thread)] {
@@ -88,7 +93,9 @@ impl fmt::Display for Error {
                 write!(f, ", {name} ({x}, {y}, {z})")?;
             }
         }
-        Ok(())
+        notes
+            .lines()
+            .try_for_each(|note| write!(f, "\n   = {note}"))
     }
 }
 

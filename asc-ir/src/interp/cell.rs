@@ -50,6 +50,10 @@ impl Cell<'_> {
         }
     }
 
+    pub fn address(self) -> usize {
+        self.address
+    }
+
     #[inline]
     pub fn is_aligned(self) -> bool {
         self.address & (self.size - 1) == 0
@@ -74,17 +78,19 @@ impl Cell<'_> {
         with_atomic!(self, |atomic| atomic.store(bits as _, Relaxed));
     }
 
-    /// Changes an aligned cell atomically, unless `change` gives `None`. Returns its old value.
-    pub fn update(self, change: impl Fn(u64) -> Option<u64>) -> u64 {
+    /// Changes an aligned cell atomically, unless `change` gives `None`. Returns its old value,
+    /// and whether it was written.
+    pub fn update(self, change: impl Fn(u64) -> Option<u64>) -> (u64, bool) {
         with_atomic!(self, |atomic| {
-            let (Ok(old) | Err(old)) =
+            let outcome =
                 atomic.fetch_update(AcqRel, Acquire, |old| Some(change(old.into())? as _));
-            old.into()
+            let (Ok(old) | Err(old)) = outcome;
+            (old.into(), outcome.is_ok())
         })
     }
 
     /// Each byte, and the position of its lowest bit in the value.
-    fn bytes(self) -> impl Iterator<Item = (usize, Self)> {
+    pub fn bytes(self) -> impl Iterator<Item = (usize, Self)> {
         (0..self.size).map(move |offset| {
             let rank = match cfg!(target_endian = "little") {
                 true => offset,

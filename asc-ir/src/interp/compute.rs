@@ -2,14 +2,15 @@
 
 use std::sync::atomic::{Ordering, fence};
 
-use super::Checks;
 use super::cell::Cell;
+use super::checker::Origin;
 use super::machine::Machine;
 use super::memory::{Access, Effect};
 use super::registers::Register;
 use crate::launch::{Fault, position};
 use crate::{
-    BinaryOp, Expr, FaultKind, LOCKSTEP_LANES, MessageId, Mode, Op, Ty, Value, WARP_SIZE, eval,
+    AtomicOp, BinaryOp, Expr, FaultKind, LOCKSTEP_LANES, MessageId, Mode, Op, Ty, Value, WARP_SIZE,
+    eval,
 };
 
 impl Machine<'_> {
@@ -22,7 +23,7 @@ impl Machine<'_> {
                 let ty = program.types[value];
                 self.access(None, Effect::Store, ty, pointer, [value], |cell, [bits]| {
                     cell.store(bits);
-                    bits
+                    (bits, true)
                 })?;
             }
             Op::Check {
@@ -35,7 +36,7 @@ impl Machine<'_> {
                     return Err(self.fault(thread, kind, self.render(message, args, thread)));
                 }
             }
-            Op::CheckOverflow(op, a, b) if self.checks == Checks::All => {
+            Op::CheckOverflow(op, a, b) if self.checker.is_some() => {
                 self.check_overflow(op, a, b)?;
             }
             Op::Print { message, ref args } => {
@@ -50,7 +51,12 @@ impl Machine<'_> {
             }
             Op::Barrier => self.barrier()?,
             Op::Fence => fence(Ordering::SeqCst),
-            Op::CheckOverflow(..) | Op::TileSync(_) => {}
+            Op::TileSync(size) => {
+                if let Some(checker) = &mut self.checker {
+                    checker.tile_sync(&self.active, size);
+                }
+            }
+            Op::CheckOverflow(..) => {}
             Op::If { .. } | Op::Loop(..) | Op::Block(..) | Op::Break(_) | Op::Threads(_) => {
                 unreachable!("control flow has instructions of its own")
             }
@@ -107,7 +113,7 @@ impl Machine<'_> {
             Expr::Bitcast(_, a) => self.map(to, [a], |_, [bits]| bits),
             Expr::Load(_, pointer) => {
                 self.access(Some(to), Effect::Load, ty, pointer, [], |cell, []| {
-                    cell.load()
+                    (cell.load(), false)
                 })?;
             }
             Expr::AtomicLoad(_, pointer) => {
@@ -115,19 +121,31 @@ impl Machine<'_> {
                     // Only a relaxed load is allowed on read-only pages.
                     let bits = cell.load();
                     fence(Ordering::Acquire);
-                    bits
+                    (bits, false)
                 })?;
             }
             Expr::Atomic(op, pointer, value) => {
-                self.update(to, ty, pointer, [value], |old, [value]| match op.binary() {
-                    Some(op) => Some(eval::binary(op, ty, old, value)),
-                    None => Some(value),
+                let effect = match op {
+                    AtomicOp::Exchange if !self.program.is_used[result] => Effect::AtomicStore,
+                    _ => Effect::AtomicUpdate,
+                };
+                self.access(Some(to), effect, ty, pointer, [value], |cell, [value]| {
+                    cell.update(|old| match op.binary() {
+                        Some(op) => Some(eval::binary(op, ty, old, value)),
+                        None => Some(value),
+                    })
                 })?;
             }
             Expr::CompareExchange(pointer, expected, new) => {
-                self.update(to, ty, pointer, [expected, new], |old, [expected, new]| {
-                    (old == expected).then_some(new)
-                })?;
+                let (effect, operands) = (Effect::AtomicUpdate, [expected, new]);
+                self.access(
+                    Some(to),
+                    effect,
+                    ty,
+                    pointer,
+                    operands,
+                    |cell, [expected, new]| cell.update(|old| (old == expected).then_some(new)),
+                )?;
             }
             Expr::Ballot(cond) => {
                 let votes = self.active.filter(|thread| self.read(cond, thread) != 0);
@@ -171,7 +189,8 @@ impl Machine<'_> {
         }
     }
 
-    /// Gives `action` the cell at `pointer` in each active thread, lowest first.
+    /// Gives `action` the cell at `pointer` in each active thread, lowest first. It gives the bits
+    /// for `to`, and whether it wrote.
     #[inline]
     fn access<const N: usize>(
         &mut self,
@@ -180,10 +199,17 @@ impl Machine<'_> {
         ty: Ty,
         pointer: Value,
         operands: [Value; N],
-        action: impl Fn(Cell, [u64; N]) -> u64,
+        action: impl Fn(Cell, [u64; N]) -> (u64, bool),
     ) -> Result<(), Fault> {
         let values = &self.program.layout.values;
         let (pointer, operands) = (values[pointer], operands.map(|value| values[value]));
+        if let Some(checker) = &mut self.checker {
+            checker.start_statement(Origin {
+                instruction: self.at,
+                effect,
+                shape: (self.mode == Some(Mode::Simt)).then_some(self.shape),
+            });
+        }
         for thread in self.active.iter() {
             let access = Access {
                 effect,
@@ -192,8 +218,16 @@ impl Machine<'_> {
                 thread,
                 instruction: self.at,
             };
-            let bits = match self.memory.access(access) {
-                Ok(cell) => action(cell, gather(&self.registers, &operands, thread)),
+            let operands = gather(&self.registers, &operands, thread);
+            let outcome = match (self.memory.access(access), &mut self.checker) {
+                (Ok((cell, spot)), Some(checker)) => {
+                    checker.access(&access, spot, cell, || action(cell, operands))
+                }
+                (Ok((cell, _)), None) => Ok(action(cell, operands).0),
+                (Err(refusal), _) => Err(refusal),
+            };
+            let bits = match outcome {
+                Ok(bits) => bits,
                 Err((kind, message)) => return Err(self.fault(thread, kind, message)),
             };
             if let Some(to) = to {
@@ -201,21 +235,6 @@ impl Machine<'_> {
             }
         }
         Ok(())
-    }
-
-    /// An atomic read-modify-write, whose old value goes to `to`.
-    fn update<const N: usize>(
-        &mut self,
-        to: Register,
-        ty: Ty,
-        pointer: Value,
-        operands: [Value; N],
-        change: impl Fn(u64, [u64; N]) -> Option<u64>,
-    ) -> Result<(), Fault> {
-        let effect = Effect::AtomicUpdate;
-        self.access(Some(to), effect, ty, pointer, operands, |cell, operands| {
-            cell.update(|old| change(old, operands))
-        })
     }
 
     fn check_overflow(&self, op: BinaryOp, a: Value, b: Value) -> Result<(), Fault> {

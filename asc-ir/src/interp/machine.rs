@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use super::Checks;
+use super::checker::{Checker, State};
 use super::memory::MemoryMap;
 use super::program::{Instruction, Program, Target};
 use super::thread_set::ThreadSet;
@@ -12,7 +13,7 @@ use crate::{FaultKind, Mode, Value};
 pub(super) struct Machine<'a> {
     pub program: &'a Program,
     pub launch: &'a Launch<'a>,
-    pub checks: Checks,
+    pub checker: Option<Checker<'a>>,
     pub memory: MemoryMap,
     /// The words that the program's layout indexes.
     pub registers: Vec<u64>,
@@ -26,7 +27,7 @@ pub(super) struct Machine<'a> {
     /// The threads that have not left the region.
     live: ThreadSet,
     /// The threads that have jumped ahead, by the index of the instruction. The nearest are last.
-    waiting: Vec<(usize, ThreadSet)>,
+    pub waiting: Vec<(usize, ThreadSet)>,
 }
 
 impl<'a> Machine<'a> {
@@ -43,7 +44,7 @@ impl<'a> Machine<'a> {
         Machine {
             program,
             launch,
-            checks,
+            checker: (checks == Checks::All).then(|| Checker::new(program, launch)),
             memory,
             registers,
             block: [0; 3],
@@ -61,6 +62,9 @@ impl<'a> Machine<'a> {
         self.block = self.launch.block_position(block);
         self.at = 0;
         self.waiting.clear();
+        if let Some(checker) = &mut self.checker {
+            checker.start_block(block);
+        }
         self.start_threads(None, [1; 3]);
         while let Some((instruction, _)) = self.program.instructions.get(self.at) {
             let mut next = self.at + 1;
@@ -81,6 +85,7 @@ impl<'a> Machine<'a> {
                     }
                 }
                 Instruction::Repeat(_) if self.launch.stop.load(Ordering::Relaxed) => break,
+                Instruction::Repeat(_) if self.is_stuck() => return Err(self.deadlock()),
                 Instruction::Repeat(start) => next = start,
                 Instruction::EnterRegion {
                     mode,
@@ -110,6 +115,18 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// Under the checker: whether the loop that is about to repeat never ends.
+    fn is_stuck(&mut self) -> bool {
+        let state = State {
+            at: self.at,
+            shape: self.shape,
+            active: &self.active,
+            waiting: &self.waiting,
+            registers: &self.registers,
+        };
+        self.checker.as_mut().is_some_and(|c| c.is_endless(&state))
+    }
+
     fn enter_region(&mut self, mode: Mode, shape: [Value; 3], bound: u32) -> Result<(), Fault> {
         let shape = shape.map(|extent| self.read(extent, 0) as u32);
         let threads: u128 = shape.into_iter().map(u128::from).product();
@@ -125,12 +142,20 @@ impl<'a> Machine<'a> {
         (self.mode, self.shape) = (mode, shape);
         self.active = ThreadSet::all(shape.iter().product::<u32>() as usize);
         self.live = self.active.clone();
+        self.order_all_threads();
+    }
+
+    fn order_all_threads(&mut self) {
+        if let Some(checker) = &mut self.checker {
+            checker.barrier();
+        }
     }
 
     /// In lockstep there is nobody to wait for: a thread is here already, or has gone elsewhere.
-    pub fn barrier(&self) -> Result<(), Fault> {
+    pub fn barrier(&mut self) -> Result<(), Fault> {
         let (arrived, expected) = (self.active.len(), self.live.len());
         if arrived == expected {
+            self.order_all_threads();
             return Ok(());
         }
         let absent = self.live.iter().find(|&t| !self.active.contains(t));
@@ -156,7 +181,7 @@ impl<'a> Machine<'a> {
         Fault {
             kind,
             message,
-            location: self.program.sites[self.program.instructions[self.at].1],
+            location: self.program.location_of(self.at),
             block: Some(self.block),
             thread: (self.mode == Some(Mode::Simt)).then(|| position(thread as u64, self.shape)),
         }

@@ -11,12 +11,49 @@ use crate::{FaultKind, Memory, Param, Space, Ty};
 const LINE: usize = 64;
 
 /// What an access does to its bytes.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Effect {
     Load,
     Store,
     AtomicLoad,
+    /// An exchange whose result is not used.
+    AtomicStore,
     AtomicUpdate,
+}
+
+impl Effect {
+    #[inline]
+    pub fn reads(self) -> bool {
+        !matches!(self, Effect::Store | Effect::AtomicStore)
+    }
+
+    #[inline]
+    fn writes(self) -> bool {
+        !matches!(self, Effect::Load | Effect::AtomicLoad)
+    }
+
+    #[inline]
+    pub fn is_atomic(self) -> bool {
+        !matches!(self, Effect::Load | Effect::Store)
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Effect::Load => "read",
+            Effect::Store => "write",
+            Effect::AtomicLoad => "atomic load",
+            Effect::AtomicStore => "atomic store",
+            Effect::AtomicUpdate => "atomic update",
+        }
+    }
+}
+
+/// Where an access lands.
+#[derive(Clone, Copy)]
+pub(super) struct Spot {
+    /// Counts the allocations, by index, and then the buffers.
+    pub extent: usize,
+    pub offset: u64,
 }
 
 /// One thread's access to memory.
@@ -107,35 +144,39 @@ impl MemoryMap {
 
     /// The bytes of `access`, to be used as its effect says, or why it may not have them.
     #[inline]
-    pub fn access(&mut self, access: Access) -> Result<Cell<'_>, (FaultKind, String)> {
+    pub fn access(&mut self, access: Access) -> Result<(Cell<'_>, Spot), (FaultKind, String)> {
         assert!(access.thread < self.width);
         let refuse = |kind, reason: &str| {
             let Access { ty, address, .. } = access;
             Err((kind, format!("the {ty} at {address:#x} {reason}")))
         };
-        let Some(extent) = self.resolve(&access) else {
+        let Some(index) = self.resolve(&access) else {
             return refuse(FaultKind::OutOfBounds, "is outside the kernel's memory");
         };
-        if matches!(access.effect, Effect::Store | Effect::AtomicUpdate) && !extent.writable {
+        let extent = &self.extents[index];
+        if access.effect.writes() && !extent.writable {
             return refuse(FaultKind::OutOfBounds, "is read-only");
         }
         // SAFETY: the bytes lie in the arena, or in a buffer that the creator of the map vouched
         // for, and that is writable if the access writes.
         let cell = unsafe { Cell::new(access.address as usize, access.ty.bytes() as usize) };
-        if matches!(access.effect, Effect::AtomicLoad | Effect::AtomicUpdate) && !cell.is_aligned()
-        {
+        if access.effect.is_atomic() && !cell.is_aligned() {
             return refuse(FaultKind::Misaligned, "is not aligned for an atomic");
         }
-        Ok(cell)
+        let spot = Spot {
+            extent: index,
+            offset: access.address - extent.start,
+        };
+        Ok((cell, spot))
     }
 
     #[inline]
-    fn resolve(&mut self, access: &Access) -> Option<Extent> {
+    fn resolve(&mut self, access: &Access) -> Option<usize> {
         let recent = &mut self.recent[access.instruction];
         if !self.extents.get(*recent as usize)?.holds(access) {
             *recent = self.extents.iter().position(|e| e.holds(access))? as u32;
         }
-        Some(self.extents[*recent as usize])
+        Some(*recent as usize)
     }
 }
 

@@ -5,6 +5,7 @@
 //! to its buffer or allocation, and an access to anything else is a fault.
 
 mod cell;
+mod checker;
 mod compute;
 mod machine;
 mod memory;
@@ -42,6 +43,7 @@ pub unsafe fn run(kernel: &Kernel, launch: &Launch, checks: Checks) -> Result<()
 
 impl Program {
     /// Runs these blocks on this thread, in order. Once `launch.stop` is set it returns `Ok`.
+    /// [`Checks::All`] compares the blocks of one call, so give it the whole grid.
     ///
     /// # Safety
     ///

@@ -42,6 +42,8 @@ pub struct Program {
     pub(super) targets: Vec<usize>,
     pub(super) layout: Layout,
     pub(super) types: PrimaryMap<Value, Ty>,
+    /// Whether any statement reads each value.
+    pub(super) is_used: SecondaryMap<Value, bool>,
     pub(super) constants: Vec<(Value, u64)>,
     /// The most threads in any region.
     pub(super) width: usize,
@@ -60,9 +62,13 @@ impl Program {
             width: 1,
             ..Flattener::default()
         };
+        let mut is_used = SecondaryMap::new();
         for step in steps(&kernel.body) {
             match step {
-                Step::Begin(stmt) => flat.begin(&stmt.op, stmt.site),
+                Step::Begin(stmt) => {
+                    stmt.op.for_each_operand(|value| is_used[value] = true);
+                    flat.begin(&stmt.op, stmt.site);
+                }
                 Step::Else(stmt) => flat.otherwise(&stmt.op, stmt.site),
                 Step::End(stmt) => flat.end(&stmt.op, stmt.site),
             }
@@ -74,6 +80,7 @@ impl Program {
             targets: flat.targets,
             layout: Layout::new(kernel, flat.width),
             types: values.clone().map(|value| kernel.ty(value)).collect(),
+            is_used,
             constants: values.filter_map(constant).collect(),
             width: flat.width,
             location: kernel.sites[kernel.site],
@@ -82,6 +89,10 @@ impl Program {
             messages: kernel.messages.clone(),
             sites: kernel.sites.clone(),
         }
+    }
+
+    pub(super) fn location_of(&self, instruction: usize) -> Location {
+        self.sites[self.instructions[instruction].1]
     }
 }
 

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 /// One bit for each thread. Sets that are combined must come from one [`ThreadSet::all`].
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub(super) struct ThreadSet(SmallVec<[u64; 4]>);
 
 impl ThreadSet {

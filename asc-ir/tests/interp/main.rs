@@ -6,6 +6,7 @@ mod faults;
 mod memory;
 mod print;
 mod random_flow;
+mod random_races;
 mod verify;
 
 use std::sync::atomic::AtomicBool;
