@@ -1,15 +1,20 @@
 //! The SIMD register.
 
 use std::marker::PhantomData;
+use std::ops;
 
 use asc_ir::lower::library::simd::REGISTER_BYTES;
 use asc_ir::tree::Type;
 use asc_macros::library;
 
+use super::Mask;
+use super::bounds::Signed;
 use crate::private::{KernelType, Operand, Visited, Visitor};
-use crate::types::Lane;
+use crate::types::{Int, Lane, Number};
 
 /// A 256-byte register of any 8-, 16- or 32-bit scalar. It only exists in SIMD code.
+///
+/// It has the arithmetic and bitwise operators of `T`, which act on all lanes. Integers wrap.
 #[derive(Clone, Copy)]
 pub struct Vector<T>(PhantomData<T>);
 
@@ -21,6 +26,18 @@ impl<T: Lane> Vector<T> {
     /// The register whose bits are all zero.
     #[library(Simd, simd::fill::zero)]
     pub fn zero() -> Self;
+
+    /// The register with `x` in every lane.
+    #[library(Simd, simd::fill::splat)]
+    pub fn splat(x: T) -> Self;
+
+    /// Lane `i`. From [`LANES`](Self::LANES) on, that is `OutOfBounds`.
+    #[library(Simd, simd::across::lane)]
+    pub fn lane(self, i: u32) -> T;
+
+    /// The same 256 bytes as lanes of `U`.
+    #[library(Simd, simd::convert::reinterpret)]
+    pub fn reinterpret<U: Lane>(self) -> Vector<U>;
 }
 
 impl<T: Lane> KernelType for Vector<T> {
@@ -30,3 +47,51 @@ impl<T: Lane> KernelType for Vector<T> {
 }
 
 impl<T: Lane> Operand for Vector<T> {}
+
+// These are for rustc to check kernels against. On the host a register holds nothing.
+macro_rules! operators {
+    ($($bound:ident: $($operator:ident $method:ident $assigning:ident $assign:ident),*;)*) => {$($(
+        impl<T: Lane + $bound> ops::$operator for Vector<T> {
+            type Output = Self;
+
+            fn $method(self, _: Self) -> Self {
+                self
+            }
+        }
+
+        impl<T: Lane + $bound> ops::$assigning for Vector<T> {
+            fn $assign(&mut self, _: Self) {}
+        }
+    )*)*};
+}
+
+operators! {
+    Number: Add add AddAssign add_assign, Sub sub SubAssign sub_assign,
+        Mul mul MulAssign mul_assign, Div div DivAssign div_assign, Rem rem RemAssign rem_assign;
+    Int: BitAnd bitand BitAndAssign bitand_assign, BitOr bitor BitOrAssign bitor_assign,
+        BitXor bitxor BitXorAssign bitxor_assign, Shl shl ShlAssign shl_assign,
+        Shr shr ShrAssign shr_assign;
+}
+
+impl<T: Lane + Signed> ops::Neg for Vector<T> {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        self
+    }
+}
+
+impl<T: Lane + Int> ops::Not for Vector<T> {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        self
+    }
+}
+
+/// Each lane that is on, converted as `cast` and `from_f32` do.
+///
+/// It does not compact. A lane of the wider type pairs with the first narrow lane in the same
+/// bytes, and the mask is read at the wider type. All other lanes are zero.
+#[library(Simd, simd::convert::convert)]
+pub fn asc_convert<U: Lane>(v: Vector<impl Lane>, mask: Mask) -> Vector<U>;
