@@ -98,6 +98,16 @@ impl<B, A> Bound<Simt, B, A> {
     pub fn launch(self, grid: impl IntoDim3, block: impl IntoDim3) -> Result<(), Error> {
         self.run(grid, block)
     }
+
+    /// Says by source line how each access, branch and barrier was compiled, and runs nothing. The
+    /// text is for people, and may change.
+    ///
+    /// # Errors
+    ///
+    /// If `launch` would refuse the launch.
+    pub fn explain(self, grid: impl IntoDim3, block: impl IntoDim3) -> Result<String, Error> {
+        asc_runtime::explain(&self.source, grid, block, self.settings)
+    }
 }
 
 impl<B, A> Bound<GlobalVector, B, A> {
@@ -109,6 +119,16 @@ impl<B, A> Bound<GlobalVector, B, A> {
     pub fn launch(self, grid: impl IntoDim3) -> Result<(), Error> {
         self.run(grid, 1)
     }
+
+    /// Says by source line how each access, branch and barrier was compiled, and runs nothing. The
+    /// text is for people, and may change.
+    ///
+    /// # Errors
+    ///
+    /// If `launch` would refuse the launch.
+    pub fn explain(self, grid: impl IntoDim3) -> Result<String, Error> {
+        asc_runtime::explain(&self.source, grid, 1, self.settings)
+    }
 }
 
 impl<B, A> Bound<Simd, B, A> {
@@ -119,6 +139,16 @@ impl<B, A> Bound<Simd, B, A> {
     /// If the kernel is refused, or faults.
     pub fn launch(self) -> Result<(), Error> {
         self.run(1, 1)
+    }
+
+    /// Says by source line how each access, branch and barrier was compiled, and runs nothing. The
+    /// text is for people, and may change.
+    ///
+    /// # Errors
+    ///
+    /// If `launch` would refuse the launch.
+    pub fn explain(self) -> Result<String, Error> {
+        asc_runtime::explain(&self.source, 1, 1, self.settings)
     }
 }
 

@@ -8,6 +8,7 @@
 
 mod analysis;
 mod backend;
+mod explain;
 mod frame;
 mod lanes;
 mod options;
@@ -19,6 +20,7 @@ mod stack;
 mod vectorize;
 
 pub use backend::{Backend, CompileError, Listings};
+pub use explain::explain;
 pub use options::Options;
 pub use pipeline::{Compiled, compile};
 pub use stack::on_large_stack;

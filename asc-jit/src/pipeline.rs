@@ -64,7 +64,7 @@ impl Compiled {
 }
 
 /// Simplifies, but leaves divisions for last, as their ranges help the passes until then.
-fn tidy(kernel: &mut Kernel, options: &Options) {
+pub(crate) fn tidy(kernel: &mut Kernel, options: &Options) {
     simplify(
         kernel,
         &Switches {
@@ -74,8 +74,8 @@ fn tidy(kernel: &mut Kernel, options: &Options) {
     );
 }
 
-/// The kernel as it is vectorised, and the message of the checks that decline a block.
-pub(crate) fn prepare(
+/// The kernel with its guards, and the message of the checks that decline a block.
+pub(crate) fn add_guards(
     mut kernel: Kernel,
     guess: bool,
     options: &Options,
@@ -93,7 +93,12 @@ pub(crate) fn prepare(
     if has(&kernel, Op::is_barrier) {
         tidy(&mut kernel, options);
     }
-    kernel = reshape::split_regions(kernel);
+    (kernel, declined)
+}
+
+/// The kernel as it is vectorised.
+pub(crate) fn into_plain_regions(kernel: Kernel, options: &Options) -> Kernel {
+    let mut kernel = reshape::split_regions(kernel);
     if !options.backend.target().half_floats {
         kernel = expand_half_floats(kernel);
     }
@@ -101,11 +106,12 @@ pub(crate) fn prepare(
     if options.narrow {
         kernel = reshape::narrow_regions(kernel);
     }
-    (kernel, declined)
+    kernel
 }
 
 fn version(kernel: Kernel, guess: bool, options: &Options) -> Result<Version, CompileError> {
-    let (kernel, declined) = prepare(kernel, guess, options);
+    let (kernel, declined) = add_guards(kernel, guess, options);
+    let kernel = into_plain_regions(kernel, options);
     debug_assert_eq!(
         asc_ir::verify(&kernel).map_err(|error| format!("{error}\n{kernel}")),
         Ok(())

@@ -66,25 +66,48 @@ impl Code {
     }
 
     fn build_here(source: &Source, block: [u32; 3], checked: bool) -> Result<Self, Fault> {
-        let mut kernel = (source.lower)(block)?;
-        asc_ir::passes::settle_exits(&mut kernel);
-        let verdict = asc_ir::verify(&kernel);
-        if *DUMP_IR {
-            eprint!("{kernel}");
-        }
-        verdict.map_err(|error| Fault {
-            location: error.location,
-            ..internal(source, &error.message)
-        })?;
-        let fixed_shared_bytes = kernel.fixed_shared_bytes();
-        limits::block_memory(fixed_shared_bytes, 0)
-            .map_err(|message| source.fault(FaultKind::InvalidLaunch, message))?;
+        let kernel = lower(source, block, 0)?;
+        let engine =
+            Engine::new(&kernel, checked).map_err(|error| internal(source, &error.to_string()))?;
         Ok(Code {
-            engine: Engine::new(&kernel, checked)
-                .map_err(|error| internal(source, &error.to_string()))?,
-            fixed_shared_bytes,
+            engine,
+            fixed_shared_bytes: kernel.fixed_shared_bytes(),
         })
     }
+}
+
+/// What the JIT makes of a kernel, for people to read.
+pub(crate) fn explain(
+    source: &Source,
+    block: [u32; 3],
+    shared_bytes: usize,
+) -> Result<String, Fault> {
+    let explain = || {
+        Ok(asc_jit::explain(
+            &lower(source, block, shared_bytes)?,
+            &Options::from_env(),
+        ))
+    };
+    let explained =
+        asc_jit::on_large_stack(explain).map_err(|error| internal(source, &error.to_string()))?;
+    explained.unwrap_or_else(|panic| Err(internal(source, &panic)))
+}
+
+/// The verified IR of a kernel whose block memory is within the limit.
+fn lower(source: &Source, block: [u32; 3], shared_bytes: usize) -> Result<Kernel, Fault> {
+    let mut kernel = (source.lower)(block)?;
+    asc_ir::passes::settle_exits(&mut kernel);
+    let verdict = asc_ir::verify(&kernel);
+    if *DUMP_IR {
+        eprint!("{kernel}");
+    }
+    verdict.map_err(|error| Fault {
+        location: error.location,
+        ..internal(source, &error.message)
+    })?;
+    limits::block_memory(kernel.fixed_shared_bytes(), shared_bytes)
+        .map_err(|message| source.fault(FaultKind::InvalidLaunch, message))?;
+    Ok(kernel)
 }
 
 fn internal(source: &Source, cause: &str) -> Fault {

@@ -8,7 +8,7 @@ use asc_ir::launch::{Fault, Launch};
 use asc_ir::{FaultKind, Kernel, Location};
 
 use crate::dim::Extents;
-use crate::{Error, IntoDim3, cache, limits, schedule};
+use crate::{Error, IntoDim3, cache, code, limits, schedule};
 
 /// A kernel as the front end knows it, before it is lowered.
 #[derive(Clone, Copy, Debug)]
@@ -64,6 +64,20 @@ pub unsafe fn launch(
 ) -> Result<(), Error> {
     // SAFETY: the caller keeps the same contract.
     unsafe { launch_extents(source, args, grid.extents(), block.extents(), settings) }
+}
+
+/// What the compiler makes of a kernel for this launch, by source line. It runs nothing.
+pub fn explain(
+    source: &Source,
+    grid: impl IntoDim3,
+    block: impl IntoDim3,
+    settings: Settings,
+) -> Result<String, Error> {
+    let block = limits::block(block.extents(), source.max_threads);
+    let block = block.and_then(|block| limits::grid(grid.extents()).map(|_| block));
+    let block = block.map_err(|message| source.fault(FaultKind::InvalidLaunch, message));
+    let explained = block.and_then(|block| code::explain(source, block, settings.shared_bytes));
+    explained.map_err(|fault| Error::new(source.name, fault))
 }
 
 /// [`launch`], compiled once and not for each type of shape.

@@ -12,4 +12,4 @@ mod schedule;
 
 pub use dim::{Dim3, IntoDim3, dim3};
 pub use error::{Error, ErrorKind};
-pub use launch::{Settings, Source, launch};
+pub use launch::{Settings, Source, explain, launch};

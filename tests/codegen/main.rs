@@ -1,6 +1,8 @@
 //! What the machine code of a kernel looks like.
 #![cfg(target_arch = "x86_64")]
 
+mod explain;
+
 use asc_jit::{Backend, Listings, Options};
 use asc_vf::Bound;
 use asc_vf::prelude::*;

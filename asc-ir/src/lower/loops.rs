@@ -76,6 +76,34 @@ impl Lowering {
         })
     }
 
+    /// A loop over `(start..end).step_by(step)`, in the form that the JIT knows as strided.
+    fn stride(
+        &mut self,
+        label: Label,
+        start: Value,
+        end: Value,
+        step: Value,
+        body: impl FnOnce(&mut Self, Value) -> Lowered<()>,
+    ) -> Lowered<()> {
+        let ty = self.b.ty(start);
+        // The longest step that the type has already goes from any value to any end.
+        let longest = self.b.u64(ty.truncate(u64::MAX));
+        let step = self.fold(Expr::Binary(BinaryOp::Min, step, longest));
+        let (step, most) = (
+            self.cast(ty, step),
+            self.b.constant(ty, ty.range().1 as u64),
+        );
+        let last_to_step = self.fold(Expr::Binary(BinaryOp::Sub, most, step));
+        self.counter_loop(label, start, step, |cx, index| {
+            let done = cx.b.le(end, index);
+            cx.b.break_if(done, label);
+            body(cx, index)?;
+            let would_wrap = cx.b.lt(last_to_step, index);
+            cx.b.break_if(would_wrap, label);
+            Ok(())
+        })
+    }
+
     /// A loop whose counter goes from `start` in wrapping steps, until `body` leaves it.
     fn counter_loop(
         &mut self,
@@ -112,6 +140,11 @@ impl Lowering {
             (Some(end), []) if !repeat.inclusive => {
                 let label = self.open_loop(repeat.label, true)?;
                 self.count(label, start.value, end, body)?;
+            }
+            (Some(end), [Some(step)]) if !repeat.inclusive => {
+                let step = self.step(f, step)?;
+                let label = self.open_loop(repeat.label, true)?;
+                self.stride(label, start.value, end, step, body)?;
             }
             (Some(end), adapters) => {
                 let mut range = self.progression(start, end, repeat.inclusive);

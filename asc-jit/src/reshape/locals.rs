@@ -74,24 +74,23 @@ pub fn place(
         Root::Memory(memory) => locals.get(&memory)?.element_size(),
         _ => None,
     };
-    let mut placed = FxHashMap::default();
     region.body = rewrite_statements(b, std::mem::take(&mut region.body), &mut |b, op| {
         let op = match op {
             Op::Let(value, Expr::Address(local)) if locals.contains_key(&local) => {
-                let mut all = b.kernel.memories[local].clone();
-                let size = all.size.next_multiple_of(all.align);
-                (all.space, all.size) = (Space::Block, size.saturating_mul(copies));
-                let all = *placed
-                    .entry(local)
-                    .or_insert_with(|| b.kernel.memories.push(all));
                 let copy = if has_barrier {
                     layout.rank(b)
                 } else {
                     let x = b.expr(Expr::ThreadIdx(0));
                     b.binary_imm(BinaryOp::And, x, (WARP_SIZE - 1).into())
                 };
-                let base = b.expr(Expr::Address(all));
-                let own = b.element(base, copy, element_size(value).unwrap_or(size).into());
+                let base = b.expr(Expr::Address(local));
+                let own = b.element(
+                    base,
+                    copy,
+                    element_size(value)
+                        .unwrap_or_else(|| padded_size(b, local))
+                        .into(),
+                );
                 Op::Let(value, Expr::Offset(own, b.u64(0)))
             }
             Op::Let(value, Expr::Offset(pointer, bytes)) if element_size(pointer).is_some() => {
@@ -104,4 +103,14 @@ pub fn place(
         };
         b.push(op);
     });
+    for &local in locals.keys() {
+        let size = padded_size(b, local).saturating_mul(copies);
+        let all = &mut b.kernel.memories[local];
+        (all.space, all.size) = (Space::Block, size);
+    }
+}
+
+fn padded_size(b: &Builder, local: Memory) -> u32 {
+    let local = &b.kernel.memories[local];
+    local.size.next_multiple_of(local.align)
 }

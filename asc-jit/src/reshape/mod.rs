@@ -10,6 +10,7 @@ use asc_ir::{Builder, Kernel, Label, Mode, Op, Stmt, Threads, any_stmt, walk_mut
 
 pub use layout::has_collectives;
 pub use narrow::narrow_regions;
+pub use split::RUNNING;
 
 use crate::analysis::Definitions;
 use layout::Layout;

@@ -55,7 +55,8 @@ pub fn split(b: &mut Builder, definitions: &Definitions, layout: &Layout, region
     b.push(Op::Block(region.exit, body));
 }
 
-const RUNNING: u32 = u32::MAX;
+/// What a thread that waits at no label has in place of one.
+pub const RUNNING: u32 = u32::MAX;
 
 struct Splitter<'a> {
     b: &'a mut Builder,

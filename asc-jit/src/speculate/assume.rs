@@ -115,8 +115,15 @@ impl<'a> Assumptions<'a> {
                     cond,
                     then,
                     otherwise,
-                    ..
-                } => self.branch(*cond, then, otherwise),
+                    cold,
+                } => {
+                    // In a SIMD loop these are the tails of loads and stores.
+                    if *cold && self.mode == Some(Mode::Lockstep) && self.insist(*cond, false) {
+                        *cond = self.ranges.guard.b.bool(false);
+                        self.decided.insert(*cond, false);
+                    }
+                    self.branch(*cond, then, otherwise);
+                }
                 Op::Loop(_, inner) => {
                     let depth = self.counters.len();
                     self.counters
@@ -169,6 +176,29 @@ impl<'a> Assumptions<'a> {
             self.ranges.guard.require(self.path, cond);
         }
         assumed
+    }
+
+    /// Requires `cond` to be `truth`, if the guard can see to that.
+    fn insist(&mut self, cond: Value, truth: bool) -> bool {
+        if let Some(known) = self.truth(cond) {
+            return known == truth;
+        } else if let Some(cond) = self.ranges.invariant(cond) {
+            let holds = if truth {
+                cond
+            } else {
+                self.ranges.guard.not(cond)
+            };
+            return self.assume(holds);
+        }
+        match self.ranges.definitions.get(cond) {
+            Some(Expr::Unary(UnaryOp::Not, a)) => self.insist(a, !truth),
+            Some(Expr::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b))
+                if truth == (op == BinaryOp::And) =>
+            {
+                self.insist(a, truth) && self.insist(b, truth)
+            }
+            _ => false,
+        }
     }
 
     fn rewrite(&mut self, value: Value, expr: Expr) -> Option<Expr> {

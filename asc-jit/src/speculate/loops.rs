@@ -11,8 +11,8 @@
 //! accesses next to each other.
 
 use asc_ir::{
-    BinaryOp, Builder, Expr, Kernel, Label, Mode, Op, Stmt, Threads, Value, Var, any_stmt, passes,
-    walk,
+    BinaryOp, Builder, Expr, Kernel, Label, Mode, Op, Stmt, Threads, Value, Var, WARP_SIZE,
+    any_stmt, passes, walk,
 };
 use cranelift_entity::EntityRef;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -165,6 +165,10 @@ impl Versioner<'_> {
             return None;
         }
 
+        // A warp that strides by its own size already reads a row from end to end.
+        let step = strided.and_then(|counter| self.b.kernel.as_constant(counter.step));
+        let interchange =
+            together && !runs_once_a_block && step.is_none_or(|step| step > WARP_SIZE.into());
         let ahead = self.b.nested(|b| {
             if let Some(offset) = offset {
                 let zero = b.constant(b.kernel.vars[offset], 0);
@@ -172,7 +176,7 @@ impl Versioner<'_> {
             }
             let body = b.nested(|b| {
                 extend(b, guard.into_iter().chain(trip));
-                if together && !runs_once_a_block {
+                if interchange {
                     b.push(Op::Barrier);
                 }
             });

@@ -4,7 +4,7 @@ use asc_ir::{Ty, Value};
 use smallvec::smallvec;
 
 use super::{Pieces, Vectorizer};
-use crate::lanes::{Binary, Calc, Conversion, Elem, Format, Reg, Type};
+use crate::lanes::{Binary, Builder, Calc, Conversion, Elem, Format, Reg, Type};
 
 impl Vectorizer<'_> {
     pub(super) fn ballot(&mut self, vote: Value) -> Pieces {
@@ -89,28 +89,40 @@ impl Vectorizer<'_> {
                 .collect()
         };
         let tables: Vec<Vec<usize>> = sources.iter().map(table).collect::<Option<_>>()?;
-        let moved = tables.iter().map(|table| {
-            let indices: Box<[u8]> = table.iter().map(|source| (source % lanes) as u8).collect();
-            let mut merged = None;
-            for (index, &piece) in pieces
+        Some(
+            tables
                 .iter()
-                .enumerate()
-                .filter(|(index, _)| table.iter().any(|source| source / lanes == *index))
-            {
-                let part = self
-                    .b
-                    .def(self.b.ty(piece), Calc::Permute(piece, indices.clone()));
-                let is_from_here = self.b.table(
-                    Elem::I32,
-                    table
-                        .iter()
-                        .map(|source| if source / lanes == index { u64::MAX } else { 0 }),
-                );
-                merged =
-                    Some(merged.map_or(part, |others| self.b.select(is_from_here, part, others)));
-            }
-            merged.expect("every lane has a source")
-        });
-        Some(moved.collect())
+                .map(|table| pick_lanes(&mut self.b, pieces, table))
+                .collect(),
+        )
     }
+}
+
+/// A register whose lane `i` is lane `sources[i]` of `pieces`, counted across them all.
+pub fn pick_lanes(b: &mut Builder, pieces: &[Reg], sources: &[usize]) -> Reg {
+    let lanes = sources.len();
+    let mut merged = None;
+    for (index, &piece) in pieces.iter().enumerate() {
+        let is_here = |source: &usize| source / lanes == index;
+        if !sources.iter().any(is_here) {
+            continue;
+        }
+        // The lanes that come from elsewhere stay put, which often leaves a cheaper permutation.
+        let indices = (0..).zip(sources).map(|(lane, source)| {
+            if is_here(source) {
+                (source % lanes) as u8
+            } else {
+                lane
+            }
+        });
+        let part = b.def(b.ty(piece), Calc::Permute(piece, indices.collect()));
+        let taken = b.table(
+            Elem::I32,
+            sources
+                .iter()
+                .map(|source| if is_here(source) { u64::MAX } else { 0 }),
+        );
+        merged = Some(merged.map_or(part, |others| b.select(taken, part, others)));
+    }
+    merged.expect("every lane has a source")
 }

@@ -1,9 +1,10 @@
 //! The loops that take a region's threads a gang at a time.
 
-use asc_ir::{LOCKSTEP_LANES, Mode, Op, Threads, WARP_SIZE, walk};
+use asc_ir::{Kernel, LOCKSTEP_LANES, Mode, Op, Threads, WARP_SIZE, walk};
 
 use super::{Pieces, Vectorizer};
-use crate::analysis::{Divergence, Scope, register_pressure};
+use crate::Options;
+use crate::analysis::{Definitions, Divergence, Scope, register_pressure};
 use crate::lanes::{Binary, Calc, Cold, Compare, Conversion, Elem, Flow, Reg, Type};
 use crate::reshape::has_collectives;
 
@@ -22,6 +23,52 @@ pub struct Gang {
     pub position: [Reg; 3],
 }
 
+/// How many threads of a region run at a time.
+pub struct GangSize {
+    pub lanes: u32,
+    /// The lanes that are worked on side by side: enough to hide latency, but not to spill.
+    side_by_side: u32,
+}
+
+impl GangSize {
+    pub fn of(
+        kernel: &Kernel,
+        definitions: &Definitions,
+        region: &Threads,
+        options: &Options,
+    ) -> Self {
+        let target = options.backend.target();
+        let divergence = Divergence::of(kernel, definitions, region, Scope::Gang(target.lanes));
+        let pressure = register_pressure(kernel, &region.body, |value| {
+            divergence.shape(value).stride().is_none()
+        });
+        let registers = match options.interleave {
+            false => 1,
+            true if 4 * pressure + SPARE_REGISTERS <= target.registers => 4,
+            true => 2,
+        };
+        let side_by_side = (registers * target.lanes).min(WARP_SIZE);
+        let lanes = match (region.mode, kernel.as_constant(region.shape[0])) {
+            (Mode::Lockstep, _) => LOCKSTEP_LANES,
+            _ if has_collectives(&region.body) => WARP_SIZE,
+            (_, Some(width)) => {
+                let evenly = 1 << width.trailing_zeros();
+                let fitting = if evenly >= target.lanes {
+                    evenly
+                } else {
+                    (width as u32).next_power_of_two()
+                };
+                fitting.clamp(target.lanes, side_by_side)
+            }
+            (_, None) => side_by_side,
+        };
+        GangSize {
+            lanes,
+            side_by_side,
+        }
+    }
+}
+
 impl Vectorizer<'_> {
     pub(super) fn gang(&self) -> &Gang {
         self.gang
@@ -29,44 +76,12 @@ impl Vectorizer<'_> {
             .expect("the verifier keeps threads inside regions")
     }
 
-    /// How many registers to work on side by side: enough to hide latency, but not to spill.
-    fn interleaving(&self, region: &Threads) -> u32 {
-        if !self.options.interleave {
-            return 1;
-        }
-        let target = self.b.target();
-        let divergence = Divergence::of(
-            self.kernel,
-            &self.definitions,
-            region,
-            Scope::Gang(target.lanes),
-        );
-        let pressure = register_pressure(self.kernel, &region.body, |value| {
-            divergence.shape(value).stride().is_none()
-        });
-        if 4 * pressure + SPARE_REGISTERS <= target.registers {
-            4
-        } else {
-            2
-        }
-    }
-
     pub(super) fn region(&mut self, region: &Threads) {
-        let side_by_side = (self.interleaving(region) * self.b.target().lanes).min(WARP_SIZE);
-        let lanes = match (region.mode, self.kernel.as_constant(region.shape[0])) {
-            (Mode::Lockstep, _) => LOCKSTEP_LANES,
-            _ if has_collectives(&region.body) => WARP_SIZE,
-            (_, Some(width)) => {
-                let evenly = 1 << width.trailing_zeros();
-                let fitting = if evenly >= self.b.target().lanes {
-                    evenly
-                } else {
-                    (width as u32).next_power_of_two()
-                };
-                fitting.clamp(self.b.target().lanes, side_by_side)
-            }
-            (_, None) => side_by_side,
-        };
+        let size = GangSize::of(self.kernel, &self.definitions, region, self.options);
+        let GangSize {
+            lanes,
+            side_by_side,
+        } = size;
         let [width, height, depth] = region.shape.map(|extent| {
             let extent = self.scalar(extent);
             self.b.convert(Conversion::ZeroExtend, Elem::I64, extent)

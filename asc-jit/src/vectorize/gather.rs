@@ -2,19 +2,30 @@
 
 use asc_ir::{BinaryOp, Expr, Param, Ty, Value};
 
+use super::collectives::pick_lanes;
 use super::memory::format_of;
 use super::{Pieces, Vectorizer, elem_of};
 use crate::analysis::{Root, Shape};
-use crate::lanes::{Address, Binary, Calc, Compare, Conversion, Elem, Reg, Shift, Type};
+use crate::lanes::{Address, Binary, Calc, Compare, Conversion, Elem, Format, Reg, Shift, Type};
 
 /// Offsets below this fit the signed lanes of a gather.
 const REACH: u64 = 1 << 31;
+/// Up to this stride, in elements, loading whole vectors and picking from them beats a gather.
+const LONGEST_SKIP: u64 = 4;
 
 impl Vectorizer<'_> {
     pub(super) fn gather(&mut self, ty: Ty, pointer: Value) -> Pieces {
         let mask = self.mask.clone();
         if ty.bytes() == 8 || self.b.target().gather && ty.bytes() != 4 {
             return self.load_each(ty, pointer, true);
+        }
+        if let Shape::Affine { stride, .. } = self.shape(pointer)
+            && ty.bytes() == 4
+            && stride % 4 == 0
+            && (stride as i64 / 4).unsigned_abs() <= LONGEST_SKIP
+            && self.is_full(&mask)
+        {
+            return self.load_skipping(ty, pointer, stride as i64 / 4);
         }
         if let Shape::Affine { stride, .. } = self.shape(pointer)
             && (stride as i64).unsigned_abs() < 1 << 24
@@ -59,6 +70,37 @@ impl Vectorizer<'_> {
         };
         self.usually(within_reach, elem_of(ty), by_offsets, |this| {
             this.load_each(ty, pointer, false)
+        })
+    }
+
+    /// Loads every `step`th 32-bit element, reading nothing beyond the first and the last.
+    fn load_skipping(&mut self, ty: Ty, pointer: Value, step: i64) -> Pieces {
+        let (first, vector) = (self.scalar(pointer), Type::vector(elem_of(ty)));
+        let (address, lanes) = (self.b.address(first), i64::from(self.b.target().lanes));
+        let span = step.abs() * (lanes - 1) + 1;
+        let lowest = step.min(0) * (lanes - 1);
+        let starts: Vec<i64> = (0..step.abs())
+            .map(|part| (part * lanes).min(span - lanes))
+            .collect();
+        let position = |element: i64| {
+            let part = element / lanes;
+            (part * lanes + element - starts[part as usize]) as usize
+        };
+        let sources: Vec<usize> = (0..lanes)
+            .map(|lane| position(lane * step - lowest))
+            .collect();
+        self.order_access(pointer, ty, false);
+        self.build(self.piece_count(vector.elem), |b, piece| {
+            let base = piece as i64 * lanes * step + lowest;
+            let load = |start| {
+                b.load(
+                    vector,
+                    Format::Whole,
+                    address.plus(4 * (base + start) as i32),
+                )
+            };
+            let parts: Pieces = starts.iter().map(load).collect();
+            pick_lanes(b, &parts, &sources)
         })
     }
 

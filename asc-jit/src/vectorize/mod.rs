@@ -23,6 +23,8 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+pub use gangs::GangSize;
+
 use crate::analysis::Definitions;
 use crate::frame::Report;
 use crate::lanes::{Builder, Elem, Flow, Inst, Program, Reg, Slot, Target};
