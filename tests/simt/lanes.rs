@@ -1,8 +1,9 @@
 //! Faults that come from running threads as the lanes of a vector.
 
+use asc_vf::ErrorKind;
 use asc_vf::prelude::*;
 
-use crate::common::{ENGINES, On, assert_output};
+use crate::common::{ENGINES, On, assert_fault, assert_output};
 use crate::on_four_workers;
 
 #[test]
@@ -141,6 +142,21 @@ fn a_partial_last_warp() {
     let expected = [&[[u32::MAX, 32]; 32][..], &[[0xFF, 8]; 8]].concat();
     assert_output(&expected, |out, engine| {
         kernel(out).on(engine).launch(1, 40)
+    });
+}
+
+#[test]
+fn a_lane_can_be_past_the_width_of_its_block() {
+    #[simt_vf]
+    fn kernel(out: &mut [u32]) {
+        out[lane_id()] = if lane_id() < 4 { 1 } else { 2 };
+    }
+    assert_output(&[1, 1, 1, 1, 2, 2, 2, 2], |out, engine| {
+        kernel(out).on(engine).launch(1, (4, 2))
+    });
+    let parts = ["the len is 7 but the index is 7"];
+    assert_fault(ErrorKind::OutOfBounds, &parts, |engine| {
+        kernel(&mut [0; 8][..7]).on(engine).launch(1, (4, 2))
     });
 }
 

@@ -1,6 +1,6 @@
 //! The range of an integer over all the threads and trips that a guard covers.
 
-use asc_ir::{BinaryOp, CompareOp, Expr, Space, Ty, Value};
+use asc_ir::{BinaryOp, CompareOp, Expr, Space, Ty, Value, WARP_SIZE};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::guard::Guard;
@@ -336,6 +336,16 @@ impl<'a> Ranges<'a> {
             Some(this.constant(by)? & i128::from(ty.bits() - 1)).filter(|&by| by < 60)
         };
         let range = match expr {
+            // A warp may span rows, so the block's width is no bound.
+            Expr::Lane
+                if self.shape?[1..]
+                    .iter()
+                    .any(|&n| self.constant(n) != Some(1)) =>
+            {
+                let mut range = self.fixed(0, (WARP_SIZE - 1).into());
+                range.sources.thread = true;
+                range
+            }
             Expr::ThreadIdx(_) | Expr::Lane => {
                 let axis = if let Expr::ThreadIdx(axis) = expr {
                     axis
