@@ -11,6 +11,8 @@ use crate::{Backend, Listings};
 pub struct Options {
     /// What makes the machine code.
     pub backend: Backend,
+    /// Tries [`Backend::Host`] on whatever another back end fails to compile.
+    pub fall_back: bool,
     /// The scalar optimisations.
     pub passes: Switches,
     /// Decides checks and edge tests once for a block.
@@ -41,6 +43,7 @@ impl Options {
     pub fn from_fn(backend: Backend, mut choose: impl FnMut() -> bool) -> Options {
         Options {
             backend,
+            fall_back: false,
             passes: Switches::from_fn(&mut choose),
             guard_blocks: choose(),
             guard_loops: choose(),
@@ -54,8 +57,13 @@ impl Options {
     }
 
     /// The fastest code for this CPU, with the stages that `ASC_DUMP` named at the first call.
+    /// `ASC_WIDE=0` keeps to Cranelift.
     pub fn from_env() -> Options {
         static OPTIONS: LazyLock<Options> = LazyLock::new(|| {
+            let backend = match std::env::var_os("ASC_WIDE") {
+                Some(wide) if wide == "0" => Backend::Host,
+                _ => Backend::fastest(),
+            };
             let stages = std::env::var("ASC_DUMP").unwrap_or_default();
             let dumps = |stage| stages.split(',').any(|named| named.trim() == stage);
             Options {
@@ -65,7 +73,8 @@ impl Options {
                 },
                 dump: true,
                 dump_ir: dumps("lanes"),
-                ..Options::optimized(Backend::Host)
+                fall_back: true,
+                ..Options::optimized(backend)
             }
         });
         *OPTIONS

@@ -9,7 +9,7 @@ use crate::backend::{self, Code};
 use crate::frame::Report;
 use crate::stack::try_on_large_stack;
 use crate::vectorize::vectorize;
-use crate::{CompileError, Options, reshape, speculate};
+use crate::{Backend, CompileError, Options, reshape, speculate};
 
 /// A kernel as machine code.
 pub struct Compiled {
@@ -31,7 +31,7 @@ pub(crate) struct Version {
 pub fn compile(kernel: &Kernel, options: &Options) -> Result<Compiled, CompileError> {
     let mut kernel = kernel.clone();
     tidy(&mut kernel, options);
-    let usual = version(kernel.clone(), true, options)?;
+    let usual = version(&kernel, true, options)?;
     Ok(Compiled {
         usual,
         general: OnceLock::new(),
@@ -42,7 +42,7 @@ pub fn compile(kernel: &Kernel, options: &Options) -> Result<Compiled, CompileEr
 
 impl Compiled {
     pub(crate) fn general(&self) -> Result<&Version, &CompileError> {
-        let build = || version(self.kernel.clone(), false, &self.options);
+        let build = || version(&self.kernel, false, &self.options);
         self.general
             .get_or_init(|| try_on_large_stack(build).map_err(CompileError::Codegen)?)
             .as_ref()
@@ -109,7 +109,22 @@ pub(crate) fn into_plain_regions(kernel: Kernel, options: &Options) -> Kernel {
     kernel
 }
 
-fn version(kernel: Kernel, guess: bool, options: &Options) -> Result<Version, CompileError> {
+fn version(kernel: &Kernel, guess: bool, options: &Options) -> Result<Version, CompileError> {
+    let backend = Backend::Host;
+    match translate(kernel.clone(), guess, options) {
+        Err(_) if options.fall_back && options.backend != backend => translate(
+            kernel.clone(),
+            guess,
+            &Options {
+                backend,
+                ..*options
+            },
+        ),
+        result => result,
+    }
+}
+
+fn translate(kernel: Kernel, guess: bool, options: &Options) -> Result<Version, CompileError> {
     let (kernel, declined) = add_guards(kernel, guess, options);
     let kernel = into_plain_regions(kernel, options);
     debug_assert_eq!(

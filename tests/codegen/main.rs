@@ -7,8 +7,8 @@ use asc_jit::{Backend, Listings, Options};
 use asc_vf::Bound;
 use asc_vf::prelude::*;
 
-/// The mnemonics of the code that runs for a block that meets its guard.
-fn mnemonics<K, B, A>(kernel: &Bound<K, B, A>, block: [u32; 3], backend: Backend) -> Vec<String> {
+/// The code that runs for a block that meets its guard.
+fn listing<K, B, A>(kernel: &Bound<K, B, A>, block: [u32; 3], backend: Backend) -> String {
     let mut kernel = (kernel.source().lower)(block).unwrap();
     asc_ir::passes::settle_exits(&mut kernel);
     let listings = Listings {
@@ -23,8 +23,12 @@ fn mnemonics<K, B, A>(kernel: &Bound<K, B, A>, block: [u32; 3], backend: Backend
         },
     )
     .unwrap();
-    let lines = compiled.asm().unwrap().lines();
-    lines
+    compiled.asm().unwrap().to_owned()
+}
+
+fn mnemonics<K, B, A>(kernel: &Bound<K, B, A>, block: [u32; 3], backend: Backend) -> Vec<String> {
+    listing(kernel, block, backend)
+        .lines()
         .filter_map(|line| Some(line.split_whitespace().next()?.to_owned()))
         .collect()
 }
@@ -64,4 +68,18 @@ fn the_hot_path_of_expm1f_is_packed_and_calls_nothing() {
         0,
         "no lane is tested: {code:?}"
     );
+}
+
+#[test]
+fn expm1f_fills_the_wide_registers_and_spills_none() {
+    if !Backend::Avx2.is_available() {
+        return;
+    }
+    let asm = listing(&compute_expm1f(&mut [], &[], 0), [256, 1, 1], Backend::Avx2);
+    let fused: Vec<_> = asm.lines().filter(|line| line.starts_with("vfm")).collect();
+    assert!(fused.len() >= 10, "{asm}");
+    assert!(fused.iter().all(|line| line.contains("ps ymm")), "{asm}");
+    for absent in ["call", "movmsk", "maskmov", "gather", "rsp"] {
+        assert!(!asm.contains(absent), "{absent} in\n{asm}");
+    }
 }

@@ -1,6 +1,8 @@
 //! Turns the lane form into machine code.
 
+mod avx2;
 mod cranelift;
+mod graph;
 mod memory;
 mod pressure;
 #[cfg(test)]
@@ -19,11 +21,32 @@ pub enum Backend {
     /// Cranelift for AArch64, whose code is compiled but cannot be run. It is an error unless
     /// `cranelift-codegen` was built for that architecture.
     Aarch64,
+    /// Our own translation to 256-bit vectors, for x86-64 with AVX2 and the System V ABI.
+    Avx2,
 }
 
 impl Backend {
+    /// The one that makes the fastest code for this CPU.
+    pub fn fastest() -> Backend {
+        match Backend::Avx2.is_available() {
+            true => Backend::Avx2,
+            false => Backend::Host,
+        }
+    }
+
+    /// Whether it can compile in this build, on this CPU.
+    pub fn is_available(self) -> bool {
+        match self {
+            Backend::Avx2 => avx2::is_available(),
+            _ => cranelift::is_available(self),
+        }
+    }
+
     /// What a program for this back end may use.
     pub(crate) fn target(self) -> Target {
+        if self == Backend::Avx2 {
+            return avx2::TARGET;
+        }
         let x86 = cfg!(target_arch = "x86_64") && self != Backend::Aarch64;
         Target {
             lanes: 4,
@@ -74,7 +97,7 @@ pub enum CompileError {
     Unavailable {
         /// The one that was asked for.
         backend: Backend,
-        /// What Cranelift said.
+        /// What is missing.
         reason: String,
     },
     /// The program breaks a rule of the lane form, or uses what its target lacks.
@@ -88,6 +111,12 @@ pub enum CompileError {
     Memory(String),
 }
 
+impl CompileError {
+    fn invalid(what: impl std::fmt::Debug) -> Self {
+        CompileError::Invalid(format!("{what:?}"))
+    }
+}
+
 /// Compiles a program that was built for `backend.target()`.
 pub(crate) fn compile(
     program: &Program,
@@ -98,5 +127,8 @@ pub(crate) fn compile(
         let lanes = program.target.lanes;
         return Err(CompileError::Invalid(format!("vectors of {lanes} lanes")));
     }
-    cranelift::compile(program, backend, listings)
+    match backend {
+        Backend::Avx2 => avx2::compile(program, listings),
+        _ => cranelift::compile(program, backend, listings),
+    }
 }

@@ -4,28 +4,41 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use crate::lanes::{Calc, Cold, Inst, Program, Reg, Slot};
+use crate::lanes::{Calc, Cold, Inst, Program, Reg, Slot, Type};
 
 /// Registers left for the other constants, and for an instruction's temporaries.
 const RESERVED: usize = 2;
 
-/// The constants that fit beside the loop's other vectors, most used first. There are none if its
-/// hot path holds a loop or a call.
-pub(super) fn resident_constants(program: &Program, body: &[Inst]) -> Vec<Reg> {
+/// The constants that fit beside the loop's other vectors, those that save most first. `saving`
+/// weighs one use. There are none if the loop's hot path holds a loop or a call.
+pub(super) fn resident_constants(
+    program: &Program,
+    body: &[Inst],
+    saving: impl Fn(&Inst, Reg) -> u32,
+) -> Vec<Reg> {
     let mut scan = Scan {
         program,
+        saving: &saving,
         now: 0,
         lives: FxHashMap::default(),
-        constant_uses: FxHashMap::default(),
+        savings: FxHashMap::default(),
     };
     if !scan.list(body) {
         return Vec::new();
     }
     let spare = (program.target.registers as usize).saturating_sub(scan.peak() + RESERVED);
-    let mut constants: Vec<_> = scan.constant_uses.into_iter().collect();
-    constants.sort_unstable_by_key(|&(reg, uses)| (Reverse(uses), reg));
+    let mut constants: Vec<_> = scan.savings.into_iter().collect();
+    constants.retain(|&(_, saving)| saving > 0);
+    constants.sort_unstable_by_key(|&(reg, saving)| (Reverse(saving), reg));
     let chosen = constants.into_iter().take(spare);
     chosen.map(|(reg, _)| reg).collect()
+}
+
+impl Type {
+    /// Scalar floats share the registers of vectors.
+    pub(super) fn in_vector_register(self) -> bool {
+        self.vector || self.elem.is_float()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -46,9 +59,10 @@ enum Life {
 
 struct Scan<'a> {
     program: &'a Program,
+    saving: &'a dyn Fn(&Inst, Reg) -> u32,
     now: usize,
     lives: FxHashMap<Holder, Life>,
-    constant_uses: FxHashMap<Reg, u32>,
+    savings: FxHashMap<Reg, u32>,
 }
 
 impl Scan<'_> {
@@ -76,18 +90,20 @@ impl Scan<'_> {
         let program = self.program;
         self.now += 1;
         inst.for_each_operand(|reg| match &program.regs[reg] {
-            info if !info.ty.vector => {}
-            info if info.constant.is_some() => *self.constant_uses.entry(reg).or_default() += 1,
+            info if !info.ty.in_vector_register() => {}
+            info if info.constant.is_some() => {
+                *self.savings.entry(reg).or_default() += (self.saving)(inst, reg)
+            }
             _ => _ = self.touch(Holder::Reg(reg), Life::Throughout),
         });
         let fresh = Life::Between(self.now, self.now);
         match *inst {
-            Inst::Def(reg, ref calc) if program.ty(reg).vector => {
+            Inst::Def(reg, ref calc) if program.ty(reg).in_vector_register() => {
                 let shared = matches!(*calc, Calc::Get(slot)
                     if self.touch(Holder::Slot(slot), Life::Throughout) == Life::Throughout);
                 self.touch(Holder::Reg(reg), if shared { Life::Shared } else { fresh });
             }
-            Inst::Set(slot, reg) if program.ty(reg).vector => {
+            Inst::Set(slot, reg) if program.ty(reg).in_vector_register() => {
                 self.touch(Holder::Slot(slot), fresh);
             }
             _ => {}

@@ -18,17 +18,27 @@ pub type Engine = fn(&Case, &mut Rng) -> Outcome;
 pub const ENGINES: &[(&str, Engine)] = &[
     ("all passes", |case, _| simplified(case, &Switches::ALL)),
     ("some passes", |case, rng| simplified(case, &switches(rng))),
-    ("the JIT", |case, _| {
+    ("the fastest JIT", |case, _| {
+        compiled(case, &Options::optimized(Backend::fastest()))
+    }),
+    ("Cranelift", |case, _| {
         compiled(case, &Options::optimized(Backend::Host))
     }),
     ("the JIT with some options", |case, rng| {
-        let (backend, odds) = (
-            [Backend::Host, Backend::Baseline][rng.usize(..2)],
-            rng.u32(2..8),
-        );
+        let fastest = Backend::fastest();
+        let backend = [fastest, fastest, Backend::Host, Backend::Baseline][rng.usize(..4)];
+        let odds = rng.u32(2..8);
         compiled(case, &Options::from_fn(backend, || rng.u32(..odds) != 0))
     }),
 ];
+
+/// Runs a case without AVX and FMA, once both of its versions have compiled for AArch64.
+pub const OTHER_CPUS: (&str, Engine) = ("other CPUs", |case, _| {
+    asc_jit::compile(&case.kernel, &Options::optimized(Backend::Aarch64))
+        .and_then(|code| code.finish())
+        .unwrap_or_else(|error| panic!("{error}, for AArch64"));
+    compiled(case, &Options::optimized(Backend::Baseline))
+});
 
 /// Random switches, most of them on.
 pub fn switches(rng: &mut Rng) -> Switches {

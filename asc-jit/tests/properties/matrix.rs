@@ -4,7 +4,7 @@ use asc_ir::*;
 use fastrand::Rng;
 
 use crate::case::{Buffer, Case, Inputs, builder};
-use crate::engines::{ENGINES, difference, interpret};
+use crate::engines::{ENGINES, OTHER_CPUS, difference, interpret};
 use crate::numbers::{self, NUMBERS, canonical, edges};
 
 const THREADS: u32 = 24;
@@ -168,7 +168,7 @@ fn check(forms: impl Fn(Ty) -> Vec<Vec<Vec<Form>>>) {
             verify(&case.kernel).unwrap();
             let expected = interpret(&case.kernel, &case.inputs);
             assert!(expected.is_ok(), "{expected:?}");
-            for &(name, engine) in ENGINES {
+            for &(name, engine) in ENGINES.iter().chain([&OTHER_CPUS]) {
                 if let Some(text) = difference(&case, &expected, engine, rng.u64(..)) {
                     panic!("{legend}\n{ty} fails on {name}: {text}");
                 }

@@ -11,8 +11,9 @@ use cranelift_codegen::ir::{self, InstBuilder, Value, types};
 use rustc_hash::FxHashMap;
 
 use super::translator::{Translated, Translator, clif_type};
+use crate::backend::graph::BlockData;
 use crate::backend::pressure::resident_constants;
-use crate::lanes::{Constant, Inst, Reg};
+use crate::lanes::{Constant, Inst, Label, Reg};
 
 /// How many definitions a vector constant stays in its register without a use.
 const REUSE_DISTANCE: u64 = 4;
@@ -23,13 +24,21 @@ pub(super) struct Constants {
     now: u64,
     /// Each vector that has been made, with the time of its last use.
     recent: FxHashMap<Reg, (Value, u64)>,
-    /// The vectors that were made ahead of the innermost hot loop.
-    resident: FxHashMap<Reg, Value>,
+    /// The vectors that were made ahead of each innermost hot loop.
+    resident: FxHashMap<(Label, Reg), Value>,
+    /// The loop whose vectors this block uses. Cold code loads its own, so that it does not weigh
+    /// on the loop's registers.
+    within: Option<Label>,
 }
 
 impl Constants {
     pub fn advance(&mut self) {
         self.now += 1;
+    }
+
+    pub fn start_block(&mut self, block: &BlockData) {
+        self.within = block.within.filter(|_| !block.cold);
+        self.forget_recent();
     }
 
     /// For the start of a block, which they may not dominate, and for a call, which spills them.
@@ -39,26 +48,18 @@ impl Constants {
 }
 
 impl Translator<'_> {
-    /// Translates a loop with `translate`, after making the constants that it keeps in registers.
-    pub fn with_resident_constants(
-        &mut self,
-        body: &[Inst],
-        translate: impl FnOnce(&mut Self) -> Translated<()>,
-    ) -> Translated<()> {
-        if self.flow.cold {
-            return translate(self);
-        }
-        for reg in resident_constants(self.program, body) {
+    /// Makes the constants that a loop keeps in registers.
+    pub fn make_resident_constants(&mut self, label: Label, body: &[Inst]) -> Translated<()> {
+        let program = self.program;
+        for reg in resident_constants(program, body, |_, reg| program.ty(reg).vector.into()) {
             let value = self.value(reg)?;
-            self.constants.resident.insert(reg, value);
+            self.constants.resident.insert((label, reg), value);
         }
-        translate(self)?;
-        self.constants.resident.clear();
         Ok(())
     }
 
     pub fn constant(&mut self, reg: Reg, constant: &Constant) -> Value {
-        let ty = clif_type(self.program.ty(reg));
+        let ty = clif_type(self.graph.regs[reg].ty);
         if !ty.is_vector() {
             return make(&mut self.cursor, ty, constant);
         }
@@ -66,9 +67,9 @@ impl Translator<'_> {
             now,
             recent,
             resident,
+            within,
         } = &mut self.constants;
-        // Cold code loads its own, so that it does not weigh on the loop's registers.
-        if let Some(&value) = resident.get(&reg).filter(|_| !self.flow.cold) {
+        if let Some(&value) = within.and_then(|label| resident.get(&(label, reg))) {
             return value;
         }
         let value = match recent.get(&reg) {

@@ -46,8 +46,8 @@ fn build(backend: Backend) -> Result<Isa, Box<dyn Error>> {
     }
 
     let mut builder = match backend {
-        Backend::Host | Backend::Baseline => cranelift_native::builder()?,
         Backend::Aarch64 => isa::lookup_by_name("aarch64-unknown-linux-gnu")?,
+        _ => cranelift_native::builder()?,
     };
     if backend == Backend::Baseline {
         let features: Vec<_> = builder.iter().map(|setting| setting.name).collect();

@@ -10,7 +10,6 @@ mod control;
 mod convert;
 mod isa;
 mod link;
-mod slots;
 mod translator;
 
 use std::cell::Cell;
@@ -30,6 +29,10 @@ thread_local! {
     static SPARE_CONTEXT: Cell<Option<Box<Context>>> = const { Cell::new(None) };
 }
 
+pub(super) fn is_available(backend: Backend) -> bool {
+    isa::shared(backend).is_ok()
+}
+
 pub(super) fn compile(
     program: &Program,
     backend: Backend,
@@ -47,8 +50,8 @@ pub(super) fn compile(
         .map_err(|error| CompileError::Codegen(format!("{:?}", error.inner)))?;
 
     let executable = match backend {
-        Backend::Host | Backend::Baseline => Some(Executable::new(&link::link(compiled)?)?),
         Backend::Aarch64 => None,
+        _ => Some(Executable::new(&link::link(compiled)?)?),
     };
     let frame = compiled.buffer.frame_layout();
     let code = Code {

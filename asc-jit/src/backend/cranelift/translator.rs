@@ -7,20 +7,18 @@ use cranelift_codegen::ir::{
 use cranelift_entity::SecondaryMap;
 
 use super::constants::Constants;
-use super::control::Flow;
 use super::isa::Isa;
-use super::slots::Slots;
 use crate::backend::CompileError;
+use crate::backend::graph::Graph;
 use crate::lanes::{Calc, Elem, Program, Reg, Type};
 
 pub(super) struct Translator<'a> {
     pub program: &'a Program,
     pub isa: &'a Isa,
     pub cursor: FuncCursor<'a>,
-    pub flow: Flow,
-    pub slots: Slots<'a>,
+    pub graph: &'a Graph<'a>,
     pub constants: Constants,
-    values: SecondaryMap<Reg, Option<Value>>,
+    pub values: SecondaryMap<Reg, Option<Value>>,
     argument: Value,
     helper_signature: ir::SigRef,
 }
@@ -38,20 +36,18 @@ pub(super) fn translate(program: &Program, isa: &Isa, function: &mut Function) -
     let entry = function.dfg.make_block();
     let argument = function.dfg.append_block_param(entry, types::I64);
     function.layout.append_block(entry);
+    let graph = Graph::new(program)?;
     let mut translator = Translator {
         program,
         isa,
         cursor: FuncCursor::new(function).at_bottom(entry),
-        flow: Flow::default(),
-        slots: Slots::new(program),
+        graph: &graph,
         constants: Constants::default(),
         values: SecondaryMap::with_capacity(program.regs.len()),
         argument,
         helper_signature,
     };
-    translator.body()?;
-    translator.slots.finish(translator.cursor.func);
-    Ok(())
+    translator.body()
 }
 
 pub(super) fn clif_type(ty: Type) -> ir::Type {
@@ -68,13 +64,14 @@ pub(super) fn clif_type(ty: Type) -> ir::Type {
 }
 
 pub(super) fn invalid<T>(what: impl std::fmt::Debug) -> Translated<T> {
-    Err(CompileError::Invalid(format!("{what:?}")))
+    Err(CompileError::invalid(what))
 }
 
 impl Translator<'_> {
     /// A register's value at the cursor.
     pub fn value(&mut self, reg: Reg) -> Translated {
-        match (self.values[reg], &self.program.regs[reg].constant) {
+        let reg = self.graph.resolve(reg);
+        match (self.values[reg], &self.graph.regs[reg].constant) {
             (Some(value), _) => Ok(value),
             (None, Some(constant)) => Ok(self.constant(reg, constant)),
             (None, None) => invalid(format_args!("a use of {reg} ahead of its definition")),
@@ -102,7 +99,6 @@ impl Translator<'_> {
     fn calc(&mut self, ty: ir::Type, calc: &Calc) -> Translated {
         match *calc {
             Calc::Argument => Ok(self.argument),
-            Calc::Get(slot) => Ok(self.slots.get(slot, &mut self.cursor)),
             Calc::Unary(op, a) => self.unary(op, a),
             Calc::Binary(op, a, b) => self.binary(op, a, b),
             Calc::Shift(op, a, amount) => self.shift(op, a, amount),
@@ -143,7 +139,7 @@ impl Translator<'_> {
                 expected,
                 new,
             } => self.compare_exchange(ty, format, address, expected, new),
-            Calc::MaskedLoad(..) | Calc::Gather { .. } => invalid(calc),
+            Calc::Get(_) | Calc::MaskedLoad(..) | Calc::Gather { .. } => invalid(calc),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Loads, stores, atomics and calls. Each test compares the whole memory, to catch stray writes.
 
-use super::BACKENDS;
+use super::backends;
 use super::builder::{Builder, INT, LONG, Memory, lane_count, vector};
 use crate::backend::{CompileError, Listings, compile};
 use crate::lanes::*;
@@ -19,7 +19,7 @@ fn narrow_loads_extend_and_narrow_stores_truncate() {
         (Format::U16, 2, |bits| bits),
         (Format::I16, 2, |bits| bits as i16 as u64),
     ];
-    for backend in BACKENDS {
+    for backend in backends() {
         for ty in [INT, vector(Elem::I32)] {
             for (format, bytes, extend) in formats {
                 let mut b = Builder::new(backend);
@@ -48,7 +48,7 @@ fn narrow_loads_extend_and_narrow_stores_truncate() {
 
 #[test]
 fn addresses_scale_a_signed_index() {
-    for backend in BACKENDS {
+    for backend in backends() {
         for scale in [1, 2, 4, 8] {
             for (index, offset, constant) in [(9, -5, false), (-3, 99, false), (-3, 99, true)] {
                 let mut b = Builder::new(backend);
@@ -81,7 +81,7 @@ fn addresses_scale_a_signed_index() {
 
 #[test]
 fn atomics_give_the_old_value() {
-    for backend in BACKENDS {
+    for backend in backends() {
         for (ty, format, bytes) in [
             (INT, Format::U16, 2),
             (INT, Format::Whole, 4),
@@ -128,7 +128,7 @@ fn vectors_survive_a_call() {
         // SAFETY: the program passes its memory, which is aligned, and waits for this call.
         unsafe { *(address as *mut f64) *= *(address as *const f64) }
     }
-    for backend in BACKENDS {
+    for backend in backends() {
         let mut b = Builder::new(backend);
         let kept = b.load(vector(Elem::I32), 64);
         b.push(Inst::Call(square as *const () as u64, b.at(0).base));
@@ -147,7 +147,7 @@ fn vectors_survive_a_call() {
 #[test]
 fn what_a_target_lacks_is_an_error() {
     let ints = vector(Elem::I32);
-    for backend in BACKENDS {
+    for backend in backends() {
         let target = backend.target();
         let check = |offered: bool, ty, calc: &dyn Fn(Address, Reg) -> Calc| {
             let mut b = Builder::new(backend);

@@ -70,7 +70,7 @@ pub fn masked_loop(backend: Backend) -> Builder {
 
 #[test]
 fn a_masked_loop_runs_until_its_last_lane_ends() {
-    for backend in super::BACKENDS {
+    for backend in super::backends() {
         let lanes = 0..backend.target().lanes as usize;
         let mut memory = Memory::patterned();
         let start = |lane| 3f32.powi(lane as i32);
@@ -89,7 +89,7 @@ fn a_masked_loop_runs_until_its_last_lane_ends() {
 
 #[test]
 fn a_polynomial_is_the_same_wherever_its_constants_are_made() {
-    for backend in super::BACKENDS {
+    for backend in super::backends() {
         for (ways, degree) in [(1, 4), (2, 12), (4, 20)] {
             let input = |index| index as f32 / 32.0 - 1.5;
             let mut memory = Memory::patterned();
@@ -114,7 +114,7 @@ fn a_loop_keeps_as_many_constants_as_fit() {
         let Some(Inst::Loop(_, body)) = program.body.last() else {
             panic!("{program}");
         };
-        assert_eq!(resident_constants(&program, body).len(), kept);
+        assert_eq!(resident_constants(&program, body, |_, _| 1).len(), kept);
     }
 }
 
@@ -162,7 +162,13 @@ fn nested_blocks_of_a_cold_arm_are_cold() {
 
 #[test]
 fn a_frame_of_many_pages_is_reported_and_works() {
-    let mut b = Builder::new(Backend::Host);
+    [Backend::Host, Backend::fastest()]
+        .into_iter()
+        .for_each(fill_many_pages);
+}
+
+fn fill_many_pages(backend: Backend) {
+    let mut b = Builder::new(backend);
     let start = b.load(LONG, 0);
     let terms: Vec<_> = (0..2000)
         .map(|n| b.with_constant(Binary::Mul, start, n))

@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use fastrand::Rng;
 
-use super::BACKENDS;
+use super::backends;
 use super::builder::{Builder, INT, LONG, Memory};
 use crate::backend::Listings;
 use crate::lanes::*;
@@ -133,7 +133,7 @@ impl Evaluator<'_> {
 
 #[test]
 fn random_control_flow() {
-    for (seed, backend) in (0..900).zip(BACKENDS.into_iter().cycle()) {
+    for (seed, backend) in (0..1200).zip(backends().cycle()) {
         let mut b = Builder::new(backend);
         let inputs: Vec<_> = (0..5).map(|index| b.load(LONG, 8 * index)).collect();
         let mut generator = Generator {
@@ -168,7 +168,7 @@ fn random_control_flow() {
 
 #[test]
 fn a_slot_first_set_in_a_loop_carries_to_the_next_trip() {
-    for backend in BACKENDS {
+    for backend in backends() {
         let mut b = Builder::new(backend);
         let previous = b.program.slots.push(LONG);
         b.count(30, 10, |b, index, _| {

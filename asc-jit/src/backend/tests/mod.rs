@@ -6,8 +6,15 @@ mod code;
 mod control;
 mod matrix;
 mod operations;
+mod optional;
+mod wide;
 
 use super::Backend;
 
 /// Those whose code can run here are run, and the others only compile.
-const BACKENDS: [Backend; 3] = [Backend::Host, Backend::Baseline, Backend::Aarch64];
+fn backends() -> impl Iterator<Item = Backend> + Clone {
+    let wide = Backend::Avx2.is_available().then_some(Backend::Avx2);
+    [Backend::Host, Backend::Baseline, Backend::Aarch64]
+        .into_iter()
+        .chain(wide)
+}

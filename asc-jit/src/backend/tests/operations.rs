@@ -1,6 +1,6 @@
 //! Every calculation on registers, for every type that it allows.
 
-use super::BACKENDS;
+use super::backends;
 use super::builder::{INT, LONG, lane_count, scalar, vector};
 use super::matrix::Operand::{self, Any, Below, Divisor, Mask};
 use super::matrix::{Case, float, float_bits, signed};
@@ -22,7 +22,7 @@ fn lanewise(
     calc: impl Fn(&[Reg]) -> Calc,
     expect: impl Fn(&[u64]) -> Option<u64>,
 ) {
-    for backend in BACKENDS {
+    for backend in backends() {
         let case = Case {
             backend,
             operands,
@@ -243,7 +243,7 @@ fn conversions() {
             lanewise(&[operand], result, convert, |v| expect(v[0]));
             continue;
         }
-        for backend in BACKENDS {
+        for backend in backends() {
             if from.bytes() > to.bytes() {
                 let narrow = |r: &[Reg]| Calc::Narrow(conversion, r[0], r[1]);
                 across_lanes(backend, &[operand; 2], result, narrow, |v, lane| {
@@ -281,7 +281,7 @@ fn bitcasts() {
                     .sum(),
             )
         };
-        for backend in BACKENDS {
+        for backend in backends() {
             across_lanes(backend, &[Any(from)], to, |r| Calc::Bitcast(r[0]), expect);
         }
     }
@@ -292,7 +292,7 @@ fn lane_moves() {
     for elem in [I32, I64, F32, F64] {
         let (one, all) = (scalar(elem), vector(elem));
         lanewise(&[Any(one)], all, |r| Calc::Splat(r[0]), |v| Some(v[0]));
-        for backend in BACKENDS {
+        for backend in backends() {
             for at in 0..lane_count(backend, all) {
                 let extract = |r: &[Reg]| Calc::Extract(r[0], at as u8);
                 across_lanes(backend, &[Any(all)], one, extract, |v, _| Some(v[0][at]));
@@ -310,10 +310,16 @@ fn lane_moves() {
 #[test]
 fn permutations_and_mask_bits() {
     let mut rng = fastrand::Rng::with_seed(2);
-    for backend in BACKENDS {
+    for backend in backends() {
         let lanes = backend.target().lanes as u8;
-        for ty in [vector(I32), vector(F32)].repeat(8) {
-            let indices: Box<[u8]> = (0..lanes).map(|_| rng.u8(..lanes)).collect();
+        for (round, ty) in (0..).zip([vector(I32), vector(F32)].repeat(16)) {
+            // Butterflies, moves within each four lanes, and any others.
+            let index = |lane| match round / 2 {
+                flip if flip < lanes => lane ^ flip,
+                8 | 9 => lane / 4 * 4 + rng.u8(..4),
+                _ => rng.u8(..lanes),
+            };
+            let indices: Box<[u8]> = (0..lanes).map(index).collect();
             let permute = |r: &[Reg]| Calc::Permute(r[0], indices.clone());
             across_lanes(backend, &[Any(ty)], ty, permute, |v, lane| {
                 Some(v[0][usize::from(indices[lane])])

@@ -3,15 +3,12 @@
 //! Each slot keeps the history of its definitions, and a branch keeps only the time at which it was
 //! made. Where branches meet, each slot that was set since they parted gets a *merge*, which becomes
 //! a block parameter only if something reads it. So no parameter is dead, which matters because
-//! Cranelift would give it a register, and the work does not grow with slots times blocks.
+//! it would be given a register, and the work does not grow with slots times blocks.
 
-use cranelift_codegen::cursor::{Cursor, FuncCursor};
-use cranelift_codegen::ir::{self, Block, Function, Value};
 use cranelift_entity::SecondaryMap;
 
-use super::constants::zero;
-use super::translator::clif_type;
-use crate::lanes::{Program, Slot};
+use super::{Block, Graph};
+use crate::lanes::{Constant, Program, Reg, RegInfo, Slot, Type};
 
 /// A point in the translation.
 #[derive(Clone, Copy, Default)]
@@ -23,7 +20,7 @@ pub(super) struct Time {
 #[derive(Clone, Copy, PartialEq)]
 enum Definition {
     Unset,
-    Value(Value),
+    Value(Reg),
     /// An index into `Slots::merges`.
     Merge(usize),
 }
@@ -40,8 +37,8 @@ struct Merge {
 
 #[derive(Clone, Copy)]
 struct Edge {
-    branch: ir::Inst,
-    /// Which of the branch's destinations.
+    from: Block,
+    /// Which of that block's edges.
     destination: usize,
     time: Time,
 }
@@ -79,20 +76,20 @@ impl<'a> Slots<'a> {
         }
     }
 
-    pub fn set(&mut self, slot: Slot, value: Value) {
+    pub fn set(&mut self, slot: Slot, value: Reg) {
         self.changes.push(slot);
         self.define(slot, Definition::Value(value));
     }
 
-    pub fn get(&mut self, slot: Slot, cursor: &mut FuncCursor) -> Value {
-        self.read(slot, self.now(), cursor)
+    pub fn get(&mut self, slot: Slot, graph: &mut Graph) -> Reg {
+        self.read(slot, self.now(), graph)
     }
 
     /// Records that a branch, made just now, leads to `block`.
-    pub fn add_edge(&mut self, branch: ir::Inst, destination: usize, block: Block) {
+    pub fn add_edge(&mut self, from: Block, destination: usize, block: Block) {
         let time = self.now();
         self.edges[block].push(Edge {
-            branch,
+            from,
             destination,
             time,
         });
@@ -121,17 +118,14 @@ impl<'a> Slots<'a> {
     }
 
     /// Gives every branch its arguments, which may call for more parameters.
-    pub fn finish(mut self, function: &mut Function) {
+    pub fn finish(mut self, graph: &mut Graph) {
         let mut done = 0;
         while let Some(&Merge { slot, block, .. }) = self.parameters.get(done) {
             for index in 0..self.edges[block].len() {
                 let edge = self.edges[block][index];
-                let mut cursor = FuncCursor::new(function).at_inst(edge.branch);
-                let value = self.read(slot, edge.time, &mut cursor);
-                let dfg = &mut function.dfg;
-                let destinations = dfg.insts[edge.branch]
-                    .branch_destination_mut(&mut dfg.jump_tables, &mut dfg.exception_tables);
-                destinations[edge.destination].append_argument(value, &mut dfg.value_lists);
+                let value = self.read(slot, edge.time, graph);
+                let edges = graph.blocks[edge.from].exit.edges_mut();
+                edges[edge.destination].arguments.push(value);
             }
             done += 1;
         }
@@ -160,20 +154,23 @@ impl<'a> Slots<'a> {
             .map_or(Definition::Unset, |&(_, definition)| definition)
     }
 
-    fn read(&mut self, slot: Slot, time: Time, cursor: &mut FuncCursor) -> Value {
-        let ty = clif_type(self.program.slots[slot]);
+    fn read(&mut self, slot: Slot, time: Time, graph: &mut Graph) -> Reg {
+        let ty = self.program.slots[slot];
         let mut definition = self.definition_at(slot, time);
         loop {
             match definition {
-                Definition::Unset => return zero(cursor, ty),
+                Definition::Unset => {
+                    let constant = Some(Constant::Splat(0));
+                    return graph.regs.push(RegInfo { ty, constant });
+                }
                 Definition::Value(value) => return value,
-                Definition::Merge(index) => definition = self.resolve(index, ty, cursor.func),
+                Definition::Merge(index) => definition = self.resolve(index, ty, graph),
             }
         }
     }
 
     /// The definition that every branch brings to a merge, or else a parameter.
-    fn resolve(&mut self, index: usize, ty: ir::Type, function: &mut Function) -> Definition {
+    fn resolve(&mut self, index: usize, ty: Type, graph: &mut Graph) -> Definition {
         let merge = self.merges[index];
         if let Some(definition) = merge.resolved {
             return definition;
@@ -185,7 +182,9 @@ impl<'a> Slots<'a> {
             .filter(|&first| !merge.loop_header && incoming.all(|other| other == first));
         let definition = common.unwrap_or_else(|| {
             self.parameters.push(merge);
-            Definition::Value(function.dfg.append_block_param(merge.block, ty))
+            let reg = graph.regs.push(RegInfo { ty, constant: None });
+            graph.blocks[merge.block].parameters.push(reg);
+            Definition::Value(reg)
         });
         self.merges[index].resolved = Some(definition);
         definition

@@ -1,0 +1,205 @@
+//! Loads, stores, atomics and calls.
+
+use iced_x86::Code::*;
+use regalloc2::{Operand, VReg};
+
+use super::convert::NEAREST;
+use super::machine::Size::{self, Byte, Dword, Half, Vector, Word};
+use super::machine::{Arg, RAX, RDI, byte, read};
+use super::opcodes::{alu, sized, typed};
+use super::scalar::{long_immediate, with_immediate};
+use super::select::Selector;
+use crate::lanes::{Address, Binary, Calc, Elem, Format, Reg, Type, Unary};
+
+impl Selector<'_> {
+    pub fn memory(&mut self, address: Address) -> Arg {
+        let Address {
+            base,
+            mut index,
+            mut offset,
+        } = address;
+        if let Some((reg, scale)) = index
+            && let Some(bytes) = self
+                .immediate(reg)
+                .and_then(|index| index.checked_mul(scale.into()))
+            && let Some(sum) = offset.checked_add(bytes)
+        {
+            (index, offset) = (None, sum);
+        }
+        let base = self.register(base);
+        let index = index.map(|(index, scale)| (self.register(index), scale));
+        Arg::Memory {
+            base,
+            index,
+            offset,
+        }
+    }
+
+    pub fn load(&mut self, ty: Type, format: Format, address: Address) -> VReg {
+        let code = match (format, ty.vector) {
+            (Format::Whole, false) if ty.elem.is_float() => {
+                return self.load_broadcast(ty.elem, address);
+            }
+            (Format::Whole, false) => sized(ty.elem, [Mov_r32_rm32, Mov_r64_rm64]),
+            (Format::U8, false) => Movzx_r32_rm8,
+            (Format::I8, false) => Movsx_r32_rm8,
+            (Format::U16, false) => Movzx_r32_rm16,
+            (Format::I16, false) => Movsx_r32_rm16,
+            (Format::Whole, true) => VEX_Vmovups_ymm_ymmm256,
+            (Format::U8, true) => VEX_Vpmovzxbd_ymm_xmmm64,
+            (Format::I8, true) => VEX_Vpmovsxbd_ymm_xmmm64,
+            (Format::U16, true) => VEX_Vpmovzxwd_ymm_xmmm128,
+            (Format::I16, true) => VEX_Vpmovsxwd_ymm_xmmm128,
+        };
+        let memory = self.memory(address);
+        self.op(code, Size::of(ty), [memory])
+    }
+
+    pub fn load_broadcast(&mut self, elem: Elem, address: Address) -> VReg {
+        let memory = self.memory(address);
+        self.op(
+            sized(elem, [VEX_Vbroadcastss_ymm_m32, VEX_Vbroadcastsd_ymm_m64]),
+            Vector,
+            [memory],
+        )
+    }
+
+    pub fn store(&mut self, format: Format, address: Address, value: Reg) {
+        let (ty, size) = (self.ty(value), self.size(value));
+        let (code, value) = match (format, ty.vector) {
+            (Format::Whole, true) => (VEX_Vmovups_ymmm256_ymm, self.input(value)),
+            (Format::U8 | Format::I8, true) => {
+                (VEX_Vmovq_xmmm64_xmm, read(self.pack(value, 1), Half))
+            }
+            (Format::U16 | Format::I16, true) => {
+                if let Some(&Calc::Unary(Unary::FloatToHalf, floats)) = self.uses.deferred(value) {
+                    let args = [self.memory(address), self.input(floats), byte(NEAREST)];
+                    return self.function.push(VEX_Vcvtps2ph_xmmm128_ymm_imm8, &args);
+                }
+                (VEX_Vmovups_xmmm128_xmm, read(self.pack(value, 2), Half))
+            }
+            (Format::Whole, false) if ty.elem.is_float() => {
+                let code = sized(ty.elem, [VEX_Vmovss_m32_xmm, VEX_Vmovsd_m64_xmm]);
+                (code, read(self.register(value), Half))
+            }
+            (Format::Whole, false) => {
+                match (self.in_place(address, value), self.immediate(value)) {
+                    (Some(update), _) => update,
+                    (None, Some(value)) => (
+                        size.pick([Mov_rm32_imm32, Mov_rm64_imm32]),
+                        long_immediate(size, value),
+                    ),
+                    (None, None) => (size.pick([Mov_rm32_r32, Mov_rm64_r64]), self.input(value)),
+                }
+            }
+            (Format::U8 | Format::I8, false) => (Mov_rm8_r8, read(self.register(value), Byte)),
+            (Format::U16 | Format::I16, false) => (Mov_rm16_r16, read(self.register(value), Word)),
+        };
+        let memory = self.memory(address);
+        self.function.push(code, &[memory, value]);
+    }
+
+    /// The instruction and operand that update an integer where it lies, if `value` comes from there.
+    fn in_place(&mut self, address: Address, value: Reg) -> Option<(iced_x86::Code, Arg)> {
+        let Calc::Binary(op, a, b) = *self.uses.deferred(value)? else {
+            return None;
+        };
+        let is_old = |reg| self.uses.deferred(reg) == Some(&Calc::Load(Format::Whole, address));
+        let other = match op {
+            _ if is_old(a) => b,
+            Binary::Sub => return None,
+            _ if is_old(b) => a,
+            _ => return None,
+        };
+        let (alu, size) = (alu(op)?, self.size(value));
+        Some(match self.immediate(other) {
+            Some(value) => with_immediate(alu, size, value),
+            None => (size.pick(alu.into_memory), self.input(other)),
+        })
+    }
+
+    pub fn masked_load(&mut self, elem: Elem, address: Address, mask: Reg) -> VReg {
+        let codes = [VEX_Vmaskmovps_ymm_ymm_m256, VEX_Vmaskmovpd_ymm_ymm_m256];
+        let inputs = [self.input(mask), self.memory(address)];
+        self.op(sized(elem, codes), Vector, inputs)
+    }
+
+    pub fn masked_store(&mut self, address: Address, value: Reg, mask: Reg) {
+        let codes = [VEX_Vmaskmovps_m256_ymm_ymm, VEX_Vmaskmovpd_m256_ymm_ymm];
+        let args = [self.memory(address), self.input(mask), self.input(value)];
+        self.function.push(sized(self.ty(value).elem, codes), &args);
+    }
+
+    /// A gather merges into its result and clears its mask, so both start afresh.
+    pub fn gather(&mut self, elem: Elem, memory: Arg, mask: Option<Reg>) -> VReg {
+        let [result, waiting] = [(); 2].map(|()| self.function.new_register(Vector));
+        let early = |reg, size| Arg::Reg(Operand::reg_def_at_start(reg), size);
+        let waiting = early(waiting, Vector);
+        let start: (_, &[Arg]) = match mask {
+            Some(mask) => (VEX_Vmovups_ymm_ymmm256, &[waiting, self.source(mask)]),
+            None => (VEX_Vpcmpeqd_ymm_ymm_ymmm256, &[waiting; 3]),
+        };
+        let code = typed(
+            elem,
+            VEX_Vpgatherdd_ymm_vm32y_ymm,
+            VEX_Vgatherdps_ymm_vm32y_ymm,
+        );
+        self.function.push_together(&[
+            start,
+            (VEX_Vxorps_xmm_xmm_xmmm128, &[early(result, Half); 3]),
+            (code, &[early(result, Vector), memory, waiting]),
+        ]);
+        result
+    }
+
+    pub fn atomic_add(&mut self, address: Address, amount: Reg) -> VReg {
+        let size = self.size(amount);
+        let (result, input) = (self.function.new_register(size), self.register(amount));
+        let args = [
+            self.memory(address),
+            Arg::Tied {
+                result,
+                input,
+                size,
+            },
+        ];
+        self.function
+            .push(size.pick([Xadd_rm32_r32, Xadd_rm64_r64]), &args);
+        result
+    }
+
+    pub fn compare_exchange(
+        &mut self,
+        format: Format,
+        address: Address,
+        expected: Reg,
+        new: Reg,
+    ) -> VReg {
+        let (code, size) = match (format, self.size(new)) {
+            (Format::Whole, size) => (size.pick([Cmpxchg_rm32_r32, Cmpxchg_rm64_r64]), size),
+            _ => (Cmpxchg_rm16_r16, Word),
+        };
+        let old = self.function.new_register(size);
+        let args = [
+            self.memory(address),
+            read(self.register(new), size),
+            Arg::Implied(Operand::reg_fixed_use(self.register(expected), RAX)),
+            Arg::Implied(Operand::reg_fixed_def(old, RAX)),
+        ];
+        self.function.push(code, &args);
+        match size {
+            Word => self.op(Movzx_r32_rm16, Dword, [read(old, Word)]),
+            _ => old,
+        }
+    }
+
+    /// Calls through [`super::frame::trampoline`].
+    pub fn call(&mut self, address: u64, argument: Reg) {
+        let args = [
+            Operand::reg_fixed_use(self.register(argument), RDI),
+            Operand::reg_fixed_use(self.scalar_constant(address), RAX),
+        ];
+        self.function.push(Call_rel32_64, &args.map(Arg::Implied));
+        self.function.calls = true;
+    }
+}
