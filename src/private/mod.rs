@@ -9,6 +9,7 @@ mod describe;
 mod kernel_type;
 mod slot;
 
+pub use asc_ir::lower::library::tile::is_size as is_tile_size;
 pub use asc_macros::launch_bounds;
 
 pub use crate::bound::{Bound, call_simd, call_simt};

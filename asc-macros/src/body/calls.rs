@@ -78,6 +78,7 @@ impl Translator<'_> {
             return self.node(span, format_args!("struct {ty} {fields} [ ]"));
         }
         let arguments = self.exprs(&mut call.args);
+        self.check_tile_size(&function, call);
         let target = if may_be_primitive(&function) {
             // A user's function may have the same name, so the item's own type is kept as well.
             let item = self.slot(span);

@@ -12,6 +12,7 @@ mod leaves;
 mod macros;
 mod pattern;
 mod skeleton;
+mod tile_size;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
