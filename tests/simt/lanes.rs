@@ -193,14 +193,13 @@ fn blocks_do_not_share_memory() {
 fn saved_state_is_not_on_the_stack() {
     #[simt_vf]
     fn kernel(out: &mut [f32]) {
-        let (t, mut kept) = (thread_idx().x, [0.0; 1024]);
-        for i in 0..1024 {
-            kept[i] = (t + i) as f32;
-        }
+        let t = thread_idx().x;
+        let mut kept = [t as f32; 1024];
+        kept[t] = 0.5;
         asc_syncthreads();
-        out[t] = kept[t * 7 % 1024];
+        out[t] = kept[t] + kept[1023 - t];
     }
-    let expected = Vec::from_iter((0..1024).map(|t| (t + t * 7 % 1024) as f32));
+    let expected = Vec::from_iter((0..1024).map(|t| t as f32 + 0.5));
     let test = move || {
         assert_output(&expected, |out, engine| {
             kernel(out).on(engine).launch(1, 1024)

@@ -1,0 +1,83 @@
+//! What launches allocate. The allocator counts for the whole process, so this is its only test.
+
+mod common;
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+
+use asc_vf::prelude::*;
+use common::{Engine, On};
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+static LIVE_BYTES: AtomicIsize = AtomicIsize::new(0);
+
+thread_local! {
+    static CALLS: Cell<u64> = const { Cell::new(0) };
+}
+
+// SAFETY: the system's allocator does all the work.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        CALLS.set(CALLS.get() + 1);
+        LIVE_BYTES.fetch_add(layout.size() as isize, Relaxed);
+        // SAFETY: the caller keeps the same contract.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        LIVE_BYTES.fetch_sub(layout.size() as isize, Relaxed);
+        // SAFETY: the caller keeps the same contract.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[simt_vf]
+fn count_threads(total: &mut [u64]) {
+    let (fixed, dynamic) = (shared::<[u64; 8]>(), dynamic_shared::<u64>());
+    let t = thread_idx().x;
+    (fixed[t], dynamic[t]) = (3, 2);
+    asc_syncthreads();
+    asc_atomic_add(&mut total[0], fixed[7 - t] - dynamic[7 - t]);
+}
+
+/// How often this thread allocated during the launches, and how much the heap grew, once warm.
+fn cost(launches: u64, blocks: u64, engine: Engine) -> (u64, isize) {
+    let mut total = [0];
+    let mut launch = |times| {
+        for _ in 0..times {
+            let bound = count_threads(&mut total).shared_bytes(64);
+            bound.on(engine).launch(blocks, 8).unwrap();
+        }
+        (CALLS.get(), LIVE_BYTES.load(Relaxed))
+    };
+    let (before, after) = (launch(20), launch(launches));
+    assert_eq!(total, [(20 + launches) * blocks * 8]);
+    (after.0 - before.0, after.1 - before.1)
+}
+
+#[test]
+fn launches_leave_memory_flat() {
+    // Room for the test harness, and for a worker that joins late to make its frame.
+    const SLACK: isize = 64 << 10;
+    let (_, growth) = cost(5000, 2, Engine::Checker);
+    assert!(growth < SLACK, "the checker kept {growth} bytes");
+    // A million launches under the checker would take minutes.
+    if std::env::var_os("ASC_CHECK").is_some() {
+        return;
+    }
+    let (calls, growth) = cost(1_000_000, 1, Engine::Jit);
+    assert_eq!(calls, 0, "a small launch of a compiled kernel allocates");
+    assert!(growth < SLACK, "small launches kept {growth} bytes");
+
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(2)
+        .build()
+        .unwrap();
+    pool.broadcast(|_| cost(1, 1, Engine::Jit));
+    let (_, growth) = pool.install(|| cost(2000, 2000, Engine::Jit));
+    assert!(growth < SLACK, "launches on a pool kept {growth} bytes");
+}
