@@ -154,7 +154,7 @@ impl<B, A> Bound<Simd, B, A> {
 
 #[diagnostic::on_unimplemented(
     message = "only a `#[simt_vf]` function is called with a `dim3`",
-    label = "this is a `{Self}` function",
+    label = "this is another kind of kernel",
     note = "call a `#[simd_vf]` as `asc_vf_call!(function, args..)`, and launch a \
             `#[global_vector]` kernel from the host as `kernel(args..).launch(grid)`"
 )]
@@ -165,7 +165,7 @@ impl HasShape for Simt {}
 
 #[diagnostic::on_unimplemented(
     message = "only a `#[simd_vf]` function is called without a `dim3`",
-    label = "this is a `{Self}` function",
+    label = "this is another kind of kernel",
     note = "call a `#[simt_vf]` as `asc_vf_call!(function, dim3(threads), args..)`, and launch a \
             `#[global_vector]` kernel from the host as `kernel(args..).launch(grid)`"
 )]

@@ -14,44 +14,67 @@ pub trait Kind: 'static {
 }
 
 macro_rules! kinds {
-    ($($(#[$doc:meta])* $name:ident: $($caller:ident)*;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident)*) => {$(
         $(#[$doc])*
         pub enum $name {}
 
         impl Kind for $name {
             const KIND: tree::Kind = tree::Kind::$name;
         }
-
-        $(
-            #[diagnostic::do_not_recommend]
-            impl CallableFrom<$caller> for $name {}
-        )*
     )*};
 }
 
 kinds! {
     /// A `#[callee]`.
-    Scalar: Scalar Simt Simd GlobalVector;
+    Scalar
     /// A `#[simt_vf]` or `#[simt_callee]`.
-    Simt: Simt;
+    Simt
     /// A `#[simd_vf]` or `#[simd_callee]`.
-    Simd: Simd;
+    Simd
     /// A `#[global_vector]` kernel.
-    GlobalVector: ;
+    GlobalVector
     /// A library function that deals with the block's memory.
-    Block: Simt GlobalVector;
+    Block
 }
 
-#[diagnostic::on_unimplemented(
-    message = "a `{Self}` function cannot be called from `{Caller}` code",
-    label = "this is a `{Self}` function",
-    note = "`Simt` functions are for `#[simt_vf]` and `#[simt_callee]`, `Simd` functions for \
-            `#[simd_vf]` and `#[simd_callee]`, and `Block` functions for SIMT and \
-            `#[global_vector]` code",
-    note = "change the caller's attribute; or, if the function is your own and needs neither, mark \
-            it `#[callee]`"
-)]
+/// Each kind asks for a trait of its caller, so that each has its own message.
 pub trait CallableFrom<Caller> {}
+
+impl<Caller> CallableFrom<Caller> for Scalar {}
+impl<Caller: SimtCode> CallableFrom<Caller> for Simt {}
+impl<Caller: SimdCode> CallableFrom<Caller> for Simd {}
+impl<Caller: BlockCode> CallableFrom<Caller> for Block {}
+
+#[diagnostic::on_unimplemented(
+    message = "this function can only be called from SIMT code",
+    label = "needs a `#[simt_vf]` or `#[simt_callee]` around it",
+    note = "a function of your own with only scalar code and math can be a `#[callee]`, which \
+            every kernel may call"
+)]
+pub trait SimtCode {}
+
+#[diagnostic::on_unimplemented(
+    message = "this function can only be called from SIMD code",
+    label = "needs a `#[simd_vf]` or `#[simd_callee]` around it",
+    note = "a function of your own with only scalar code and math can be a `#[callee]`, which \
+            every kernel may call"
+)]
+pub trait SimdCode {}
+
+#[diagnostic::on_unimplemented(
+    message = "this function can only be called from SIMT code or a `#[global_vector]` kernel",
+    label = "needs a `#[simt_vf]`, `#[simt_callee]` or `#[global_vector]` around it"
+)]
+pub trait BlockCode {}
+
+#[diagnostic::do_not_recommend]
+impl SimtCode for Simt {}
+#[diagnostic::do_not_recommend]
+impl SimdCode for Simd {}
+#[diagnostic::do_not_recommend]
+impl BlockCode for Simt {}
+#[diagnostic::do_not_recommend]
+impl BlockCode for GlobalVector {}
 
 /// Stands for one instance of an annotated function.
 pub trait Body {
@@ -112,13 +135,20 @@ impl<K: Kind, D: Defined, G: Generics> Target for Builtin<(), K, D, G> {
     }
 }
 
+fn primitive(result: Option<tree::Type>) -> tree::Target {
+    tree::Target::Primitive {
+        result,
+        item: None,
+        overridden_for: Vec::new(),
+    }
+}
+
 /// A call that gave a plain value, whose type follows from its arguments.
 pub struct Untyped;
 
 impl Target for Untyped {
     fn target() -> tree::Target {
-        let (result, item) = (None, None);
-        tree::Target::Primitive { result, item }
+        primitive(None)
     }
 }
 
@@ -127,8 +157,7 @@ pub struct Typed<T>(PhantomData<T>);
 
 impl<T: KernelType> Target for Typed<T> {
     fn target() -> tree::Target {
-        let (result, item) = (Some(type_of::<T>()), None);
-        tree::Target::Primitive { result, item }
+        primitive(Some(type_of::<T>()))
     }
 }
 

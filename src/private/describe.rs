@@ -7,7 +7,7 @@ use super::kernel_type::{constant, type_of};
 use super::slot::ParameterType;
 use super::{Body, KernelType, Kind, Slot, Target};
 
-/// What is known of a function so far. Each method but `tree` adds an entry to one list.
+/// What is known of a function so far. Most methods add an entry to one list.
 pub struct Description(tree::Description);
 
 pub(crate) fn describe<B: Body>() -> tree::Description {
@@ -64,6 +64,13 @@ impl Description {
             *item = Some(std::any::type_name::<F>());
         }
         self.0.calls.push(target);
+    }
+
+    /// Notes that the last call may be of a method that a user's trait gives to `T`.
+    pub fn may_be_overridden_by<T: ?Sized>(&mut self) {
+        if let Some(tree::Target::Primitive { overridden_for, .. }) = self.0.calls.last_mut() {
+            overridden_for.push(std::any::type_name::<T>());
+        }
     }
 
     pub fn format(&mut self, before: &'static str, render: fn(&[Shown]) -> String) {

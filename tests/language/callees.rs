@@ -211,3 +211,33 @@ fn a_users_equality_is_not_mistaken_for_the_derived_one() {
         kernel(&mut [0]).on(engine).launch(1, 1)
     });
 }
+
+#[test]
+fn a_users_trait_method_is_not_mistaken_for_a_primitive() {
+    trait Odd {
+        const BIAS: f32;
+        fn floor(self) -> Self;
+    }
+    impl Odd for f32 {
+        const BIAS: f32 = 7.0;
+        fn floor(self) -> f32 {
+            Self::BIAS
+        }
+    }
+    #[simt_vf]
+    fn refused<T: Float + Odd>(out: &mut [T]) {
+        out[0] = out[0].floor();
+    }
+    #[simt_vf]
+    fn accepted<T: Float + Odd>(out: &mut [T]) {
+        out[0] = (out[0] - T::from_f32(T::BIAS)).abs();
+    }
+    assert_fault(
+        ErrorKind::Unsupported,
+        &["`floor`", "your own trait"],
+        |engine| refused(&mut [0.0f32]).on(engine).launch(1, 1),
+    );
+    assert_output(&[7.0f32], |out, engine| {
+        accepted(out).on(engine).launch(1, 1)
+    });
+}

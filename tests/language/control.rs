@@ -3,6 +3,7 @@
 use asc_vf::prelude::*;
 
 const LIMIT: u32 = 30;
+const BEYOND: u32 = 35;
 
 same_as_rust! {
     fn continue_takes_the_step(t) -> [u32; 2] {
@@ -96,7 +97,7 @@ same_as_rust! {
                 _ => 2,
             },
             LIMIT => 13,
-            self::LIMIT.. => 14,
+            self::BEYOND.. => 14,
             other => other,
         }
     }

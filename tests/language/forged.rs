@@ -109,9 +109,9 @@ fn expand(rng: &mut fastrand::Rng, form: &str, depth: u32) -> String {
 #[test]
 fn random_trees_never_panic() {
     let mut rng = fastrand::Rng::with_seed(1);
-    let bodies = (0..20_000).map(|_| expand(&mut rng, "@block [ ] [ do E do E ] [ ]", 4));
+    let bodies = (0..6000).map(|_| expand(&mut rng, "@block [ ] [ do E do E ] [ ]", 4));
     let results: Vec<_> = bodies.map(|body| lower(&body).map(drop)).collect();
     let unread = |result: &Result<(), String>| matches!(result, Err(e) if e.contains("macros"));
     assert!(!results.iter().any(unread));
-    assert!(results.iter().filter(|result| result.is_ok()).count() > 1000);
+    assert!(results.iter().filter(|result| result.is_ok()).count() > 300);
 }

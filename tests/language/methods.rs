@@ -56,7 +56,7 @@ macro_rules! integers {
     )*};
     (@signed $ty:ident $values:ident) => {
         compare!($ty, $values, |x, y| -> u64 {
-            x.wrapping_abs(), x.unsigned_abs(), (x / 2).abs(), x.signum(), x.saturating_abs(),
+            x.wrapping_abs(), x.unsigned_abs(), (x / 2).abs() - 1, x.signum(), x.saturating_abs(),
             x.saturating_neg(), x.is_negative(), x.is_positive(), x.cast_unsigned(),
             (x / 2).div_euclid(y | 1), (x / 2).rem_euclid(y | 1), x.rem_euclid($ty::MIN),
         })

@@ -7,7 +7,8 @@ use syn::{Expr, ExprPath};
 use super::expr::unreachable_statement;
 use super::skeleton::Table;
 use super::{Translator, Tree, list};
-use crate::support::{first_span, last_name, name_of, peel, take};
+use crate::signature::trait_bounds;
+use crate::support::{ends, first_span, last_name, name_of, peel, take};
 
 /// The functions and methods of `core` and `half` that `asc-ir` lowers. A call by one of these names
 /// may give a plain value. Any other must give the marker of a callee or a library function.
@@ -25,6 +26,13 @@ const PRIMITIVE: &str = "
     to_degrees to_f32 to_f64 to_radians trailing_ones trailing_zeros trunc unsigned_abs
     wrapping_abs wrapping_add wrapping_div wrapping_mul wrapping_neg wrapping_pow wrapping_rem
     wrapping_shl wrapping_shr wrapping_sub as_slice as_mut_slice cast_signed cast_unsigned
+";
+
+/// Traits that give no method of ours another meaning.
+const KNOWN_TRAITS: &str = "
+    Element Int Float Half Lane Atomic KernelType Pod Zeroable Copy Clone Sized Send Sync Default
+    Debug Display PartialEq Eq PartialOrd Ord From Into Add Sub Mul Div Rem Neg Not BitAnd BitOr
+    BitXor Shl Shr
 ";
 
 fn is_primitive(name: &str) -> bool {
@@ -122,8 +130,39 @@ impl Translator<'_> {
             name if is_primitive(name) => self.target(expr, "primitive_call"),
             _ => self.target(expr, "call"),
         };
+        if is_primitive(&name) {
+            for parameter in self.may_override(&name) {
+                self.skeleton
+                    .statement(quote!(may_be_overridden_by::<#parameter>()));
+            }
+        }
         let rest = format_args!("method {target} {name} {receiver} {arguments}");
         self.node(span, rest)
+    }
+
+    /// The type parameters that may have a method called `name` from one of the user's traits.
+    fn may_override(&self, name: &str) -> Vec<Ident> {
+        let lists = self
+            .context
+            .owner
+            .into_iter()
+            .chain([&self.context.signature.generics]);
+        let bounds: Vec<_> = lists.flat_map(trait_bounds).collect();
+        let lists = |list: &str, word: &str| list.split_whitespace().any(|known| known == word);
+        // If one of our bounds has the method too, rustc reports the clash.
+        let provides = |bound: &str| match bound {
+            "Float" | "Half" => lists("abs cast max min mul_add sqrt to_f32", name),
+            "Int" | "Atomic" | "Ord" => lists("cast clamp max min", name),
+            _ => false,
+        };
+        let is_settled = |parameter| bounds.iter().any(|b| b.0 == parameter && provides(&b.1));
+        let foreign = bounds
+            .iter()
+            .filter(|b| !lists(KNOWN_TRAITS, b.1.trim_end_matches("Assign")));
+        foreign
+            .map(|b| b.0.clone())
+            .filter(|parameter| !is_settled(parameter.clone()))
+            .collect()
     }
 
     fn is_this_function(&self, function: &ExprPath) -> bool {
@@ -145,7 +184,13 @@ impl Translator<'_> {
 
     fn call_slot(&mut self, call: &mut Expr, method: &str) -> Ident {
         let (support, kind) = (self.context.support, self.context.role.kind());
-        let method = Ident::new(method, first_span(call));
-        self.through_slot(call, quote!(#method::<#support::#kind, _>))
+        // rustc blames the `_` for a function that kernels cannot call, so it stands at the name.
+        let span = match &*call {
+            Expr::MethodCall(call) => call.method.span(),
+            Expr::Call(call) => ends(&call.func).1,
+            _ => first_span(call),
+        };
+        let method = Ident::new(method, span);
+        self.through_slot(call, quote_spanned!(span=> #method::<#support::#kind, _>))
     }
 }

@@ -139,7 +139,8 @@ impl Translator<'_> {
             return self.length(expr);
         }
         let tree = self.expr(expr);
-        let slot = self.through_slot(expr, quote!(index));
+        let span = first_span(expr);
+        let slot = self.through_slot(expr, quote_spanned!(span=> index));
         self.indices.push(slot);
         tree
     }

@@ -62,11 +62,16 @@ pub struct Skeleton {
 impl Skeleton {
     /// Adds to a table by a method call on the description, and gives the entry's number.
     pub fn entry(&mut self, table: Table, call: TokenStream) -> usize {
-        let description = description();
-        let statement = quote!(#description.#call;);
-        self.events.push(Event::Statement(statement));
+        self.statement(call);
         self.lengths[table as usize] += 1;
         self.lengths[table as usize] - 1
+    }
+
+    /// Adds a method call on the description.
+    pub fn statement(&mut self, call: TokenStream) {
+        let description = description();
+        self.events
+            .push(Event::Statement(quote!(#description.#call;)));
     }
 
     pub fn open(&mut self) {

@@ -1,0 +1,13 @@
+use asc_vf::prelude::*;
+
+#[derive(Clone, Copy, KernelType)]
+enum Shape {
+    Circle(f32),
+}
+
+#[derive(Clone, Copy, KernelType)]
+struct Letter {
+    code: char,
+}
+
+fn main() {}
