@@ -41,6 +41,7 @@ use __private as private;
 
 pub use asc_runtime::{Error, ErrorKind};
 pub use bound::Bound;
+pub use math::host;
 pub use {bytemuck, half};
 
 /// The attributes, types and functions that kernels are written with.
@@ -53,7 +54,7 @@ pub mod prelude {
     pub use bytemuck::Pod;
     pub use half::{bf16, f16};
 
-    pub use crate::math::*;
+    pub use crate::math::kernel::*;
     pub use crate::private::KernelType;
     pub use crate::simd::*;
     pub use crate::simt::*;

@@ -12,6 +12,7 @@ mod expm1f;
 mod f16;
 mod fmod;
 mod fp8;
+pub mod half;
 mod narrow;
 mod round;
 mod single;

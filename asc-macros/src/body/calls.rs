@@ -17,7 +17,7 @@ const PRIMITIVE: &str = "
     copysign cos cosh count_ones count_zeros div_ceil div_euclid exp exp2 exp_m1 fill floor fract
     from from_bits from_f32 from_f64 hypot ilog2 into is_empty is_finite is_infinite
     is_multiple_of is_nan is_negative is_normal is_positive is_power_of_two is_sign_negative
-    is_sign_positive is_subnormal leading_ones leading_zeros len ln ln_1p log10 log2 max min
+    is_sign_positive is_subnormal leading_ones leading_zeros len ln ln_1p log log10 log2 max min
     mul_add new next_multiple_of next_power_of_two overflowing_add overflowing_mul
     overflowing_sub pow powf powi recip rem_euclid reverse_bits rotate_left rotate_right round
     round_ties_even saturating_abs saturating_add saturating_mul saturating_neg saturating_sub

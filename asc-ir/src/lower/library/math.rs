@@ -1,20 +1,108 @@
 //! Calls into [`crate::math`].
 
-use crate::lower::{Call, Lowered, Lowering, Num, Val};
-use crate::math::FUNCTIONS;
-use crate::tree::Scalar;
-use crate::{Builder, Value};
+use crate::lower::{Call, Lowered, Lowering, Num, Val, malformed};
+use crate::math::half::{Format, emit_divide};
+use crate::math::{FUNCTIONS, emit};
+use crate::tree::Type;
+use crate::{BinaryOp, UnaryOp, Value};
 
-pub use crate::math::emit;
+pub use crate::math::half::Unary;
+pub use crate::tree::{Operator, Scalar};
 
-/// A function from `f32` to `f32`.
-pub fn unary(
-    cx: &mut Lowering,
+fn singles(call: &Call, count: usize) -> Lowered<Vec<Value>> {
+    (0..count).map(|at| call.scalar(at, Scalar::F32)).collect()
+}
+
+/// The function of this name, whose arguments and result are all `f32`.
+pub fn single(cx: &mut Lowering, call: &Call, name: &str) -> Lowered<Val> {
+    let Some(function) = FUNCTIONS.iter().find(|function| function.name == name) else {
+        return malformed(format_args!("no math function is named `{name}`"));
+    };
+    let arguments = singles(call, function.params.len())?;
+    let result = (function.emit)(&mut cx.b, &arguments);
+    Ok(Val::scalar(Scalar::F32, result))
+}
+
+/// `remquof(x, y)`.
+pub fn remquof(cx: &mut Lowering, call: &Call) -> Lowered<Val> {
+    let (x, y) = (call.scalar(0, Scalar::F32)?, call.scalar(1, Scalar::F32)?);
+    let remainder = Val::scalar(Scalar::F32, emit::remquof(&mut cx.b, x, y));
+    let quotient = Val::scalar(Scalar::I32, emit::remquof_quotient(&mut cx.b, x, y));
+    cx.tuple(vec![remainder, quotient])
+}
+
+/// The high half of the product of two numbers of type `ty`, which is unsigned.
+pub fn multiply_high(cx: &mut Lowering, call: &Call, ty: Scalar) -> Lowered<Val> {
+    let (x, y) = (call.scalar(0, ty)?, call.scalar(1, ty)?);
+    Ok(Val::scalar(ty, cx.b.binary(BinaryOp::MulHigh, x, y)))
+}
+
+/// The 16-bit floats in a value that is one or a pair of them, and their format.
+fn halves(value: &Val) -> Lowered<(Format, Vec<Num>)> {
+    let fields = value.ty().fields();
+    let types: Vec<&Type> = match fields {
+        [x, y] => vec![&x.ty, &y.ty],
+        _ => vec![value.ty()],
+    };
+    if let Type::Scalar(ty) = *types[0]
+        && let Some(format) = Format::of(ty)
+        && types.iter().all(|&other| other == types[0])
+    {
+        let numbers = value.words().iter().map(|&word| Num::new(ty, word));
+        return Ok((format, numbers.collect()));
+    }
+    value.unexpected("a 16-bit float or a pair of them")
+}
+
+/// Applies `operation` to `N` arguments of one type: 16-bit floats, or each half of pairs of them.
+fn map_halves<const N: usize>(
     call: &Call,
-    emit: fn(&mut Builder, Value) -> Value,
+    mut operation: impl FnMut(Format, [Num; N]) -> Lowered<Num>,
 ) -> Lowered<Val> {
-    let x = call.scalar(0, Scalar::F32)?;
-    Ok(Val::scalar(Scalar::F32, emit(&mut cx.b, x)))
+    let first = call.argument(0)?;
+    let (format, numbers) = halves(first)?;
+    let mut columns = vec![numbers];
+    for at in 1..N {
+        match call.argument(at)? {
+            other if other.ty() == first.ty() => columns.push(halves(other)?.1),
+            other => return other.unexpected(format_args!("`{}`", first.ty())),
+        }
+    }
+    let results = (0..first.words().len()).map(|half| {
+        let operands = std::array::from_fn(|at| columns[at][half]);
+        Ok(operation(format, operands)?.value)
+    });
+    let results: Vec<Value> = results.collect::<Lowered<_>>()?;
+    Ok(Val::new(first.ty().clone(), results))
+}
+
+/// `hexp`, `h2exp` and their kin.
+pub fn half_unary(cx: &mut Lowering, call: &Call, function: Unary) -> Lowered<Val> {
+    map_halves(call, |format, [x]| {
+        Ok(x.with(function.emit(&mut cx.b, format, x.value)))
+    })
+}
+
+/// `__hadd`, `__haddx2` and the others that are plain operators.
+pub fn half_operator(cx: &mut Lowering, call: &Call, operator: Operator) -> Lowered<Val> {
+    map_halves(call, |_, [x, y]| cx.wrapping(operator, x, y))
+}
+
+/// `__hdiv` and `__hdivx2`.
+pub fn half_divide(cx: &mut Lowering, call: &Call) -> Lowered<Val> {
+    map_halves(call, |format, [x, y]| {
+        Ok(x.with(emit_divide(&mut cx.b, format, x.value, y.value)))
+    })
+}
+
+/// `__habs`.
+pub fn half_abs(cx: &mut Lowering, call: &Call) -> Lowered<Val> {
+    map_halves(call, |_, [x]| cx.unary(UnaryOp::Abs, x))
+}
+
+/// `__hfma`.
+pub fn half_fma(cx: &mut Lowering, call: &Call) -> Lowered<Val> {
+    map_halves(call, |_, [x, y, z]| cx.fused_multiply_add(x, y, z))
 }
 
 /// A method of a float, if the math library has it: `x.exp()` on an `f32` is its `f32_exp`.
