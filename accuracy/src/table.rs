@@ -1,0 +1,75 @@
+//! The page of measured errors.
+
+use std::path::PathBuf;
+use std::{fs, io};
+
+use crate::{Bound, Format, Outcome, Plan, Row};
+
+const HEADING: &str = "\
+# Measured accuracy
+
+`cargo run --release -p accuracy` writes this page. [Math](math.md) says how it measures.
+
+Errors are in units of the last place, rounded up. A bound of 0 means correctly rounded, so the error is at most 0.5.
+\"Around subnormals\" means every input that is subnormal or has a subnormal result, and 1 in 61 of the rest.
+
+| Function | Type | Bound | Worst error | At | Subnormals | Inputs tried |
+|---|---|---|---|---|---|---|
+";
+
+/// The lines of the page, some of which may be from an earlier sweep.
+pub struct Table {
+    path: PathBuf,
+    /// How each line starts, in order, and the whole line if it is known.
+    lines: Vec<(String, Option<String>)>,
+    earlier: String,
+}
+
+fn start_of_line<T: Format>(row: &Row<T>) -> String {
+    format!("| `{}` | `{}` |", row.name, T::NAME)
+}
+
+impl Table {
+    /// The page at `path`, which need not exist, with a place for no row yet.
+    pub fn open(path: PathBuf) -> io::Result<Table> {
+        let earlier = match fs::read_to_string(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
+            text => text?,
+        };
+        Ok(Table {
+            path,
+            lines: Vec::new(),
+            earlier,
+        })
+    }
+
+    /// Gives each row its place, and keeps what the page said of it.
+    pub fn list<T: Format>(&mut self, rows: &[Row<T>]) {
+        for start in rows.iter().map(start_of_line) {
+            let line = self.earlier.lines().find(|line| line.starts_with(&start));
+            self.lines.push((start, line.map(String::from)));
+        }
+    }
+
+    /// Replaces the line of a listed row, and saves the page.
+    pub fn record<T: Format>(&mut self, row: &Row<T>, outcome: &Outcome) -> io::Result<()> {
+        let (start, worst, count) = (start_of_line(row), &outcome.worst, outcome.inputs);
+        let bound = u8::from(row.rule.bound == Bound::OneUlp);
+        let error = (worst.error * 1000.0).ceil() / 1000.0;
+        let subnormals = if row.rule.flush { "flush" } else { "keep" };
+        let inputs = match row.plan {
+            _ if outcome.is_broken() => format!("**failed** after {count}"),
+            Plan::All | Plan::Runs(_) => format!("all 2^{}", count.ilog2()),
+            Plan::SubnormalRuns(_) => format!("{} million, around subnormals", count / 1_000_000),
+            Plan::Samples(power) => format!("10^{power} samples"),
+        };
+        let at = &worst.arguments;
+        let line = format!("{start} {bound} | {error:.3} | {at} | {subnormals} | {inputs} |");
+        if let Some(place) = self.lines.iter_mut().find(|place| place.0 == start) {
+            place.1 = Some(line);
+        }
+        let known = self.lines.iter().filter_map(|place| place.1.as_deref());
+        let page = known.fold(HEADING.to_owned(), |page, line| page + line + "\n");
+        fs::write(&self.path, page)
+    }
+}
