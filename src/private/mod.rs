@@ -13,6 +13,7 @@ pub use asc_ir::lower::library::tile::is_size as is_tile_size;
 pub use asc_macros::launch_bounds;
 
 pub use crate::bound::{Bound, call_simd, call_simt};
+pub use crate::simd::address::of_width;
 pub use arguments::ByValue;
 pub(crate) use arguments::{Arguments, Words};
 pub use call::{

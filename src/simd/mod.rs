@@ -2,6 +2,7 @@
 
 mod access;
 mod across;
+pub(crate) mod address;
 mod arithmetic;
 mod bounds;
 mod compare;
@@ -12,6 +13,11 @@ mod vector;
 
 pub use access::*;
 pub use across::*;
+#[allow(deprecated, reason = "the warning is for users")]
+pub use address::{
+    asc_create_addr_reg_b8, asc_create_addr_reg_b16, asc_create_addr_reg_b32,
+    asc_create_iter_reg_b8, asc_create_iter_reg_b16, asc_create_iter_reg_b32,
+};
 pub use arithmetic::*;
 pub use compare::*;
 pub use fill::*;

@@ -1,6 +1,7 @@
 //! What the machine code of a kernel looks like.
 #![cfg(target_arch = "x86_64")]
 
+mod address;
 mod explain;
 
 use asc_jit::{Backend, Listings, Options};

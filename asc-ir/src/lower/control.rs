@@ -22,6 +22,9 @@ impl Exit {
 
 impl Lowering {
     pub(super) fn control_flow(&mut self, f: &Function, syntax: &Syntax) -> Lowered<Val> {
+        if let Syntax::If(..) | Syntax::Match(..) = syntax {
+            self.addressing.branch = Some(self.b.site);
+        }
         match syntax {
             Syntax::Block(None, statements, tail) => self.block(f, statements, tail.as_deref()),
             Syntax::Block(Some(name), statements, tail) => {

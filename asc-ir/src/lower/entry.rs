@@ -57,6 +57,7 @@ pub fn lower(
         functions: Default::default(),
         tables: Default::default(),
         host_alignments: Default::default(),
+        addressing: Default::default(),
         steps: 0,
         nesting: 0,
     };
@@ -119,6 +120,7 @@ impl Lowering {
             Parameter::Word(ty) => malformed(format_args!("`{ty}` passed as a word")),
             Parameter::Value { ty, on_host, size } => {
                 let [pointer, _] = self.buffer(on_host, *size, false)?;
+                self.addressing.frozen.insert(pointer, *size as u64);
                 let place = Place::Memory(Cell::whole(on_host.clone(), pointer, Access::Frozen));
                 if ty == on_host && (ty.has_array() || ty.is_bulky()) {
                     return Ok(place);

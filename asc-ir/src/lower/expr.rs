@@ -68,7 +68,10 @@ impl Lowering {
             Syntax::Slice(whole, range) => {
                 let whole = self.place(f, whole)?;
                 let slice = self.elements(whole)?;
-                let start = range.start.as_ref().map(|end| self.integer(f, end));
+                let start = range.start.as_ref().map(|start| {
+                    let start = self.value(f, start)?;
+                    self.range_start(start, &slice)
+                });
                 let start = start.transpose()?;
                 let end = range.end.as_ref().map(|end| self.integer(f, end));
                 let range = self.range(&slice, start, end.transpose()?, range.inclusive);

@@ -1,6 +1,7 @@
 //! `loop`, `while` and `for`.
 
 use super::control::Exit;
+use super::library::simd::carry::Steps;
 use super::{Lowered, Lowering, Num, Place, Val, malformed};
 use crate::tree::{Condition, For, Function, Name, Node, Scalar};
 use crate::{BinaryOp, CompareOp, Expr, FaultKind, Label, Op, Ty, Value};
@@ -131,6 +132,7 @@ impl Lowering {
             .as_ref()
             .map(|end| self.value(f, end)?.as_scalar(start.ty));
         let body = |cx: &mut Self, value| {
+            cx.begin_trip(value);
             cx.continuable(repeat.label, |cx| {
                 cx.bind(f, &repeat.pattern, Place::of(start.with(value).into()))?;
                 cx.value(f, &repeat.body)
@@ -139,12 +141,18 @@ impl Lowering {
         match (end.transpose()?, &repeat.adapters[..]) {
             (Some(end), []) if !repeat.inclusive => {
                 let label = self.open_loop(repeat.label, true)?;
-                self.count(label, start.value, end, body)?;
+                let steps = Steps::new(start.value, self.b.u64(1), false);
+                self.addressable(label, Some(steps), |cx| {
+                    cx.count(label, start.value, end, body)
+                })?;
             }
             (Some(end), [Some(step)]) if !repeat.inclusive => {
                 let step = self.step(f, step)?;
                 let label = self.open_loop(repeat.label, true)?;
-                self.stride(label, start.value, end, step, body)?;
+                let steps = Steps::new(start.value, step, false);
+                self.addressable(label, Some(steps), |cx| {
+                    cx.stride(label, start.value, end, step, body)
+                })?;
             }
             (Some(end), adapters) => {
                 let mut range = self.progression(start, end, repeat.inclusive);
@@ -155,7 +163,10 @@ impl Lowering {
                     }
                 }
                 let label = self.open_loop(repeat.label, true)?;
-                self.walk(label, &range, repeat.inclusive, body)?;
+                let steps = Steps::new(range.first.value, range.step, range.descending);
+                self.addressable(label, Some(steps), |cx| {
+                    cx.walk(label, &range, repeat.inclusive, body)
+                })?;
             }
             (None, adapters) => {
                 let step = match adapters {
@@ -165,9 +176,11 @@ impl Lowering {
                 };
                 let step = self.cast(start.ty.ty(), step);
                 let label = self.open_loop(repeat.label, true)?;
-                self.counter_loop(label, start.value, step, |cx, value| {
-                    cx.b.push(Op::CheckOverflow(BinaryOp::Add, value, step));
-                    body(cx, value)
+                self.addressable(label, None, |cx| {
+                    cx.counter_loop(label, start.value, step, |cx, value| {
+                        cx.b.push(Op::CheckOverflow(BinaryOp::Add, value, step));
+                        body(cx, value)
+                    })
                 })?;
             }
         }

@@ -82,6 +82,7 @@ pub struct Lowering {
     tables: FxHashMap<Arc<[u8]>, Memory>,
     /// What the address of each of the host's buffers is a multiple of.
     host_alignments: FxHashMap<Value, u64>,
+    addressing: library::simd::address::Addressing,
     steps: usize,
     nesting: u32,
 }

@@ -147,6 +147,7 @@ impl Translator<'_> {
             }
             _ => format!("index {base} {}", self.index_operand(&mut index.index)),
         };
+        self.check_address_width(index);
         self.node(index.bracket_token.span.open(), rest)
     }
 
@@ -187,7 +188,7 @@ impl Translator<'_> {
         self.node(span, rest)
     }
 
-    fn has_type_parameters(&self) -> bool {
+    pub fn has_type_parameters(&self) -> bool {
         let context = self.context;
         let mut lists = context
             .owner

@@ -5,6 +5,7 @@
 //! which `asc_ir::tree` documents and reads. It refers to constants, types and calls by number, and
 //! the *skeleton* is the code that hands those over, in that order.
 
+mod address;
 mod calls;
 mod control;
 mod expr;
@@ -62,6 +63,7 @@ struct Translator<'a> {
 /// The statements that check `block` and describe it.
 pub fn translate(context: Context, mut block: syn::Block, errors: &mut Errors) -> TokenStream {
     RefuseCfg(errors).visit_block(&block);
+    address::check_rules(context.signature, &mut block, errors);
     let mut translator = Translator {
         context,
         errors,
