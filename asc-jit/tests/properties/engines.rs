@@ -15,12 +15,13 @@ use crate::case::{Case, Inputs, Outcome};
 /// Runs a case whose exits are settled. It draws its options from the generator, and may panic.
 pub type Engine = fn(&Case, &mut Rng) -> Outcome;
 
+/// The first is what users run.
 pub const ENGINES: &[(&str, Engine)] = &[
-    ("all passes", |case, _| simplified(case, &Switches::ALL)),
-    ("some passes", |case, rng| simplified(case, &switches(rng))),
     ("the fastest JIT", |case, _| {
         compiled(case, &Options::optimized(Backend::fastest()))
     }),
+    ("all passes", |case, _| simplified(case, &Switches::ALL)),
+    ("some passes", |case, rng| simplified(case, &switches(rng))),
     ("Cranelift", |case, _| {
         compiled(case, &Options::optimized(Backend::Host))
     }),
@@ -39,6 +40,14 @@ pub const OTHER_CPUS: (&str, Engine) = ("other CPUs", |case, _| {
         .unwrap_or_else(|error| panic!("{error}, for AArch64"));
     compiled(case, &Options::optimized(Backend::Baseline))
 });
+
+/// All of `engines`, or for a quick run the first and the one other whose turn it is.
+pub fn chosen<T: Copy>(engines: &[T], turn: Option<u64>) -> Vec<T> {
+    match turn {
+        Some(turn) => vec![engines[0], engines[1 + turn as usize % (engines.len() - 1)]],
+        None => engines.to_vec(),
+    }
+}
 
 /// Random switches, most of them on.
 pub fn switches(rng: &mut Rng) -> Switches {

@@ -2,6 +2,7 @@
 //!
 //! `ASC_FUZZ_SECONDS=n` runs random kernels for that long, and `ASC_FUZZ_SEED=s` runs only that
 //! one. With both, the run starts from that seed. Add `-- --nocapture` to see the count.
+//! With neither, each kernel runs on only two engines.
 
 mod case;
 mod engines;

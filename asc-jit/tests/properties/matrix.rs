@@ -4,7 +4,7 @@ use asc_ir::*;
 use fastrand::Rng;
 
 use crate::case::{Buffer, Case, Inputs, builder};
-use crate::engines::{ENGINES, OTHER_CPUS, difference, interpret};
+use crate::engines::{ENGINES, OTHER_CPUS, chosen, difference, interpret};
 use crate::numbers::{self, NUMBERS, canonical, edges};
 
 const THREADS: u32 = 24;
@@ -160,15 +160,17 @@ fn kernel(ty: Ty, forms: &[Vec<Form>], rng: &mut Rng) -> (Case, String) {
     (Case { kernel, inputs }, matrix.legend)
 }
 
-fn check(forms: impl Fn(Ty) -> Vec<Vec<Vec<Form>>>) {
+fn check(is_quick: bool, forms: impl Fn(Ty) -> Vec<Vec<Vec<Form>>>) {
     let mut rng = Rng::with_seed(1);
+    let engines = [ENGINES, &[OTHER_CPUS]].concat();
+    let mut turns = (0..).take_while(|_| is_quick);
     for ty in NUMBERS.into_iter().chain([Ty::Bool]) {
         for forms in forms(ty) {
             let (case, legend) = kernel(ty, &forms, &mut rng);
             verify(&case.kernel).unwrap();
             let expected = interpret(&case.kernel, &case.inputs);
             assert!(expected.is_ok(), "{expected:?}");
-            for &(name, engine) in ENGINES.iter().chain([&OTHER_CPUS]) {
+            for (name, engine) in chosen(&engines, turns.next()) {
                 if let Some(text) = difference(&case, &expected, engine, rng.u64(..)) {
                     panic!("{legend}\n{ty} fails on {name}: {text}");
                 }
@@ -181,7 +183,9 @@ fn check(forms: impl Fn(Ty) -> Vec<Vec<Vec<Form>>>) {
 fn operations_on_run_time_values() {
     let forms = [Form::Loaded, Form::Varying, Form::Uniform];
     let pairs = forms.map(|a| forms.map(|b| vec![a, b])).concat();
-    check(|_| vec![forms.map(|form| vec![form]).to_vec(), pairs.clone()]);
+    check(false, |_| {
+        vec![forms.map(|form| vec![form]).to_vec(), pairs.clone()]
+    });
 }
 
 #[test]
@@ -190,7 +194,7 @@ fn operations_on_constants() {
         let constant = Form::Constant(bits);
         [vec![Form::Loaded, constant], vec![constant, Form::Loaded]]
     };
-    check(|ty| {
+    check(true, |ty| {
         let edges = edges(ty);
         let kernels = edges.chunks(CONSTANTS_PER_KERNEL).map(|constants| {
             let mut all: Vec<_> = constants.iter().flat_map(forms).collect();

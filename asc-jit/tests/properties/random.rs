@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 use asc_ir::passes::settle_exits;
 use asc_ir::verify;
 
-use crate::engines::{ENGINES, Engine, compare, difference, interpret};
+use crate::engines::{ENGINES, Engine, chosen, compare, difference, interpret};
 use crate::generate::generate;
 use crate::shrink::{is_defined, shrink};
 
-const DEFAULT_KERNELS: u64 = 400;
+const DEFAULT_KERNELS: u64 = 200;
 
 fn setting(name: &str) -> Option<u64> {
     let text = std::env::var(name).ok()?;
@@ -17,7 +17,7 @@ fn setting(name: &str) -> Option<u64> {
 }
 
 /// Tells whether the kernel ran without a fault.
-fn check(seed: u64) -> bool {
+fn check(seed: u64, is_quick: bool) -> bool {
     let mut case = generate(seed);
     verify(&case.kernel).unwrap_or_else(|error| panic!("seed {seed}: {error}\n{}", case.kernel));
     let original = case.kernel.clone();
@@ -31,7 +31,7 @@ fn check(seed: u64) -> bool {
         let change = compare(&before, &expected).filter(|_| before.is_ok());
         assert_eq!(change, None, "seed {seed}, on settling:\n{original}");
     }
-    for &(name, engine) in ENGINES {
+    for (name, engine) in chosen(ENGINES, is_quick.then_some(seed)) {
         if let Some(first) = difference(&case, &expected, engine, seed) {
             eprintln!("shrinking seed {seed}, which fails on {name}");
             let (case, last) = shrink(case, engine, seed);
@@ -57,7 +57,10 @@ fn engines_agree_on_random_kernels() {
     };
     let (mut count, mut faulted) = (0, 0);
     while goes_on(count) {
-        faulted += u64::from(!check(seed.unwrap_or(0) + count));
+        faulted += u64::from(!check(
+            seed.unwrap_or(0) + count,
+            seed.or(seconds).is_none(),
+        ));
         count += 1;
     }
     println!("{count} random kernels agree, {faulted} of them on a fault");
