@@ -1,0 +1,13 @@
+//! SIMD vector functions, against plain Rust.
+
+mod access;
+mod address;
+#[path = "../common/mod.rs"]
+mod common;
+mod convert;
+mod faults;
+mod kernels;
+mod model;
+mod operations;
+mod programs;
+mod registers;

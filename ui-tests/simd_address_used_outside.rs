@@ -1,0 +1,14 @@
+use asc_vf::prelude::*;
+
+#[simd_vf]
+fn kernel(out: &mut [f32]) {
+    for _ in 0..4 {
+        let a = asc_create_addr_reg_b32(64);
+        for _ in 0..4 {
+            asc_store_1st(&mut out[a..], Vector::zero());
+        }
+        out[a] = 1.0;
+    }
+}
+
+fn main() {}
