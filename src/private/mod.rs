@@ -23,6 +23,8 @@ pub use call::{
 pub(crate) use call::{CallableFrom, Defined, KernelCall, Kind, PrimitiveCall, Target};
 pub use describe::Description;
 pub use kernel_type::{KernelType, Visited, Visitor};
-pub use slot::{Index, Operand, Slot, fallbacks, integer, is_launch_bound, operand, temporary};
+pub use slot::{
+    Index, Operand, Slot, fallbacks, integer, is_launch_bound, operand, slots, temporary,
+};
 
 pub(crate) use describe::describe;

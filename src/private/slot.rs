@@ -25,6 +25,17 @@ impl<T> Clone for Slot<T> {
 
 impl<T> Copy for Slot<T> {}
 
+macro_rules! group {
+    ($($ty:ident)*) => {
+        /// The slots of a group, which share one variable.
+        pub fn slots<$($ty),*>(_: Slot<($($ty,)*)>) -> ($(Slot<$ty>,)*) {
+            ($(Slot::<$ty>::NEW,)*)
+        }
+    };
+}
+
+group!(A B C D E F G H I J K L);
+
 fn never_run() -> ! {
     panic!("a kernel's body only runs through a launch")
 }

@@ -85,3 +85,31 @@ fn names_may_be_capitals_or_keywords() {
         kernel(out, 2, 3).on(engine).launch(1, 1)
     });
 }
+
+/// Past 128 literals, the macros keep what rustc infers in another way.
+#[test]
+fn a_long_body_means_the_same() {
+    #[derive(Clone, Copy, KernelType)]
+    struct View<'a>(&'a [u32]);
+    macro_rules! make {
+        ($out:ident $last:block $($n:literal)*) => {
+            #[simt_vf]
+            fn kernel($out: &mut [u32]) {
+                $($out[0] += $n + $n + $n + $n + $n + $n + $n + $n;)*
+                let (local, i) = ([5, 6], 1);
+                let (mut a, mut b) = (&local[i..], &local[..i]);
+                std::mem::swap(&mut a, &mut b);
+                let view;
+                if global_id() == 0 {
+                    view = View(a);
+                    $out[i] = view.0[i - 1].pow(2) + b[0] + (!i >> 63) as u32;
+                }
+                $last
+            }
+        };
+    }
+    make!(out { out[out.len() - 1] = 3u8.into(); } 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);
+    assert_output(&[8 * 136, 32, 3], |out, engine| {
+        kernel(out).on(engine).launch(1, 1)
+    });
+}

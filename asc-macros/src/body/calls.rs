@@ -6,6 +6,7 @@ use syn::{Expr, ExprPath};
 
 use super::expr::unreachable_statement;
 use super::skeleton::Table;
+use super::slots::Slot;
 use super::{Translator, Tree, list};
 use crate::signature::trait_bounds;
 use crate::support::{ends, first_span, last_name, name_of, peel, take};
@@ -182,7 +183,7 @@ impl Translator<'_> {
         self.skeleton.entry(Table::Calls, quote!(call(#slot)))
     }
 
-    fn call_slot(&mut self, call: &mut Expr, method: &str) -> Ident {
+    fn call_slot(&mut self, call: &mut Expr, method: &str) -> Slot {
         let (support, kind) = (self.context.support, self.context.role.kind());
         // rustc blames the `_` for a function that kernels cannot call, so it stands at the name.
         let span = match &*call {

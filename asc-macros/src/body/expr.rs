@@ -253,8 +253,8 @@ impl Translator<'_> {
     }
 
     /// A statement that ties `slot` to the type of a variable that has no value yet.
-    pub fn link(&self, variable: &proc_macro2::Ident, slot: &proc_macro2::Ident) -> syn::Stmt {
-        let link = quote_spanned!(slot.span()=> #slot.link(#variable););
+    pub fn link(&self, variable: &proc_macro2::Ident, slot: &super::slots::Slot) -> syn::Stmt {
+        let link = quote_spanned!(slot.span=> #slot.link(#variable););
         unreachable_statement(link)
     }
 }

@@ -1,11 +1,12 @@
 //! Literals, constants, types and indices: what only rustc's inference can settle.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::visit::Visit;
 use syn::{Expr, ExprPath, Lit, Stmt, Type, UnOp};
 
 use super::skeleton::{Namespace, Table};
+use super::slots::Slot;
 use super::{SELF, Translator, Tree};
 use crate::support::{ends, first_span, peel, take, wrap};
 
@@ -57,21 +58,13 @@ pub fn is_inferred(ty: &Type) -> bool {
 }
 
 impl Translator<'_> {
-    /// Declares a variable ahead of the checked body.
-    pub fn declare(&mut self, span: Span, value: TokenStream) -> Ident {
-        let name = format_ident!("__asc_{}", self.declarations.len(), span = span);
-        self.declarations.push(quote!(let #name = #value;));
-        name
-    }
-
     /// Declares a slot, which learns a type in the checked body.
-    pub fn slot(&mut self, span: Span) -> Ident {
-        let support = self.context.support.at(span);
-        self.declare(span, quote_spanned!(span=> #support::Slot::NEW))
+    pub fn slot(&mut self, span: Span) -> Slot {
+        self.declarations.slot(span, self.context.support)
     }
 
     /// Replaces `expr` with `slot.method(expr)`.
-    pub fn through_slot(&mut self, expr: &mut Expr, method: TokenStream) -> Ident {
+    pub fn through_slot(&mut self, expr: &mut Expr, method: TokenStream) -> Slot {
         let slot = self.slot(first_span(peel(expr)));
         wrap(expr, |span| quote_spanned!(span=> #slot.#method));
         slot
@@ -98,7 +91,9 @@ impl Translator<'_> {
     pub fn literal(&mut self, expr: &mut Expr) -> Tree {
         let literal = take(crate::support::peel_mut(expr));
         let span = first_span(&literal);
-        let name = self.declare(span, literal.into_token_stream());
+        let name = self
+            .declarations
+            .variable(span, literal.into_token_stream());
         *expr = Expr::Verbatim(name.to_token_stream());
         let constant = self.constant(name);
         self.node(span, format_args!("const {constant}"))
@@ -125,8 +120,8 @@ impl Translator<'_> {
         self.inferred_type(&slot)
     }
 
-    pub fn inferred_type(&mut self, slot: &Ident) -> usize {
-        let entry = quote_spanned!(slot.span()=> inferred(#slot));
+    pub fn inferred_type(&mut self, slot: &Slot) -> usize {
+        let entry = quote_spanned!(slot.span=> inferred(#slot));
         self.skeleton.entry(Table::Types, entry)
     }
 

@@ -13,6 +13,7 @@ mod leaves;
 mod macros;
 mod pattern;
 mod skeleton;
+mod slots;
 mod tile_size;
 
 use proc_macro2::{Ident, Span, TokenStream};
@@ -25,6 +26,7 @@ use crate::function::Role;
 use crate::signature::NameElided;
 use crate::support::{Errors, Support, ends, last_name, position};
 use skeleton::{Skeleton, Table};
+use slots::{Declarations, Slot};
 
 /// What the body belongs to.
 #[derive(Clone, Copy)]
@@ -51,10 +53,9 @@ struct Translator<'a> {
     context: Context<'a>,
     errors: &'a mut Errors,
     skeleton: Skeleton,
-    /// The statements ahead of the checked body, which declare its literals and slots.
-    declarations: Vec<TokenStream>,
+    declarations: Declarations,
     /// The slots of indices, whose types default to `usize` once the body has had its say.
-    indices: Vec<Ident>,
+    indices: Vec<Slot>,
     /// The enclosing loops, innermost last.
     loops: Vec<usize>,
     files: Vec<String>,
@@ -68,7 +69,7 @@ pub fn translate(context: Context, mut block: syn::Block, errors: &mut Errors) -
         context,
         errors,
         skeleton: Skeleton::default(),
-        declarations: Vec::new(),
+        declarations: Declarations::default(),
         indices: Vec::new(),
         loops: Vec::new(),
         files: Vec::new(),
@@ -101,12 +102,13 @@ pub fn translate(context: Context, mut block: syn::Block, errors: &mut Errors) -
         ..
     } = translator;
     let (support, description) = (context.support, description());
+    let declarations = declarations.finish(support);
     let skeleton = translator.skeleton.finish();
     quote! {
         #[allow(unused_imports)]
         use #support::fallbacks::*;
         #(#items)*
-        #(#declarations)*
+        #declarations
         if false {
             #[allow(unused_lifetimes, clippy::type_complexity, clippy::unused_unit)]
             let _: &dyn for<'this> Fn(#(#types),*) -> #result = &move |#(#patterns),*| #block;
