@@ -1,7 +1,7 @@
 //! Chooses what to assume of a stretch of code, and rewrites it to suit.
 
 use asc_ir::{
-    BinaryOp, Builder, CompareOp, Expr, Mode, Op, Stmt, Threads, Ty, UnaryOp, Value, walk,
+    BinaryOp, Builder, CompareOp, Expr, LOCKSTEP_LANES, Mode, Op, Stmt, Threads, Ty, UnaryOp, Value, WARP_SIZE, walk,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -52,6 +52,9 @@ impl<'a> Assumptions<'a> {
 
     pub fn enter(&mut self, mode: Mode, shape: [Value; 3]) {
         (self.mode, self.ranges.shape) = (Some(mode), Some(shape));
+        let threads = shape.iter().map(|&extent| self.ranges.constant(extent)).product::<Option<i128>>();
+        let most = if mode == Mode::Lockstep { LOCKSTEP_LANES } else { WARP_SIZE };
+        self.ranges.warp_size = threads.map_or(most, |threads| most.min(threads as u32));
     }
 
     pub fn apply(&mut self, body: &mut Vec<Stmt>) {

@@ -64,6 +64,8 @@ pub struct Ranges<'a> {
     pub definitions: &'a Definitions,
     /// The shape of the region that is being looked at.
     pub shape: Option<[Value; 3]>,
+    /// The most lanes in one of its warps.
+    pub warp_size: u32,
     reach: Reach<'a>,
     hoisted: FxHashMap<Value, Option<Value>>,
     sources: FxHashMap<Value, Sources>,
@@ -79,6 +81,7 @@ impl<'a> Ranges<'a> {
             guard,
             definitions,
             shape: None,
+            warp_size: WARP_SIZE,
             reach,
             hoisted,
             sources,
@@ -336,23 +339,12 @@ impl<'a> Ranges<'a> {
             Some(this.constant(by)? & i128::from(ty.bits() - 1)).filter(|&by| by < 60)
         };
         let range = match expr {
-            // A warp may span rows, so the block's width is no bound.
-            Expr::Lane
-                if self.shape?[1..]
-                    .iter()
-                    .any(|&n| self.constant(n) != Some(1)) =>
-            {
-                let mut range = self.fixed(0, (WARP_SIZE - 1).into());
-                range.sources.thread = true;
-                range
-            }
             Expr::ThreadIdx(_) | Expr::Lane => {
-                let axis = if let Expr::ThreadIdx(axis) = expr {
-                    axis
-                } else {
-                    0
+                let extent = match expr {
+                    Expr::ThreadIdx(axis) => self.range(self.shape?[usize::from(axis)])?,
+                    // A warp may span rows, so the block's width is no bound.
+                    _ => self.fixed(self.warp_size.into(), self.warp_size.into()),
                 };
-                let extent = self.range(self.shape?[usize::from(axis)])?;
                 let range = self.up_to(extent, -1);
                 Range {
                     sources: Sources {
