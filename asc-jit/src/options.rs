@@ -19,6 +19,10 @@ pub struct Options {
     pub guard_blocks: bool,
     /// Decides them once for a trip of a loop, and interchanges strided loops.
     pub guard_loops: bool,
+    /// Keeps a counter uniform in a loop that threads leave on different trips.
+    pub share_counters: bool,
+    /// Unrolls a short loop over gangs.
+    pub unroll_gangs: bool,
     /// Turns `if thread_idx().x < d` into a loop bound.
     pub narrow: bool,
     /// Shares pure calculations in the lane form, and moves them out of loops.
@@ -47,6 +51,8 @@ impl Options {
             passes: Switches::from_fn(&mut choose),
             guard_blocks: choose(),
             guard_loops: choose(),
+            share_counters: choose(),
+            unroll_gangs: choose(),
             narrow: choose(),
             hoist: choose(),
             interleave: choose(),

@@ -82,6 +82,9 @@ pub(crate) fn add_guards(
 ) -> (Kernel, Option<MessageId>) {
     let has = |kernel: &Kernel, test: fn(&Op) -> bool| any_stmt(&kernel.body, &test);
     let mut declined = None;
+    if options.share_counters && has(&kernel, |op| matches!(op, Op::Loop(..))) {
+        kernel = speculate::share_counters(kernel);
+    }
     if options.guard_blocks {
         let guarded = speculate::assume_for_block(kernel, guess);
         (kernel, declined) = (guarded.0, Some(guarded.1));

@@ -21,6 +21,8 @@ struct Scope {
     id: u32,
     kind: ScopeKind,
     insts: Vec<Inst>,
+    /// How many writes to slots there had been when it was opened.
+    writes_before: u32,
 }
 
 #[derive(Clone, Default)]
@@ -42,6 +44,9 @@ pub struct Builder {
     origins: SecondaryMap<Reg, Origin>,
     known: FxHashMap<(Type, Calc), Reg>,
     constants: FxHashMap<(Type, Constant), Reg>,
+    /// What slots are known to hold.
+    slot_values: FxHashMap<Slot, Reg>,
+    writes: u32,
     strands: Vec<Vec<Inst>>,
     store_is_queued: bool,
     flushes: u32,
@@ -64,11 +69,14 @@ impl Builder {
                 id: 0,
                 kind: ScopeKind::Plain,
                 insts: Vec::new(),
+                writes_before: 0,
             }],
             scopes_opened: 0,
             origins: SecondaryMap::new(),
             known: FxHashMap::default(),
             constants: FxHashMap::default(),
+            slot_values: FxHashMap::default(),
+            writes: 0,
             strands: Vec::new(),
             store_is_queued: false,
             flushes: 0,
@@ -249,12 +257,20 @@ impl Builder {
             id: self.scopes_opened,
             kind,
             insts: Vec::new(),
+            writes_before: self.writes,
         });
+        if kind == ScopeKind::Loop {
+            self.slot_values = FxHashMap::default();
+        }
     }
 
     pub fn close(&mut self) -> Vec<Inst> {
         self.flush();
-        self.scopes.pop().expect("a scope is open").insts
+        let scope = self.scopes.pop().expect("a scope is open");
+        if scope.writes_before != self.writes {
+            self.slot_values = FxHashMap::default();
+        }
+        scope.insts
     }
 
     pub fn label(&mut self) -> Label {
@@ -273,12 +289,21 @@ impl Builder {
     }
 
     pub fn get(&mut self, slot: Slot) -> Reg {
-        self.def(self.program.slots[slot], Calc::Get(slot))
+        let known = self
+            .slot_values
+            .get(&slot)
+            .copied()
+            .filter(|&reg| self.optimize && self.is_visible(reg));
+        let value = known.unwrap_or_else(|| self.def(self.program.slots[slot], Calc::Get(slot)));
+        self.slot_values.insert(slot, value);
+        value
     }
 
     pub fn set(&mut self, slot: Slot, value: Reg) {
         debug_assert_eq!(self.program.slots[slot], self.ty(value));
         self.push(Inst::Set(slot, value));
+        self.slot_values.insert(slot, value);
+        self.writes += 1;
     }
 }
 
@@ -364,7 +389,7 @@ pub trait Flow: Sized {
             body(this, index);
             let b = this.builder();
             // Read again, or the sum would be shared with the body and outlive `index`.
-            let index = b.get(counter);
+            let index = b.def(Type::I64, Calc::Get(counter));
             let next = b.binary_imm(Binary::Add, index, step);
             b.set(counter, next);
             let done = b.compare(Compare::BelowOrEq, end, next);

@@ -1,7 +1,8 @@
 //! Chooses what to assume of a stretch of code, and rewrites it to suit.
 
 use asc_ir::{
-    BinaryOp, Builder, CompareOp, Expr, LOCKSTEP_LANES, Mode, Op, Stmt, Threads, Ty, UnaryOp, Value, WARP_SIZE, walk,
+    BinaryOp, Builder, CompareOp, Expr, LOCKSTEP_LANES, Mode, Op, Stmt, Threads, Ty, UnaryOp,
+    Value, WARP_SIZE, walk,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,6 +18,7 @@ pub struct Assumptions<'a> {
     ranges: Ranges<'a>,
     /// Whether to assume what may be false.
     guess: bool,
+    guards_a_trip: bool,
     mode: Option<Mode>,
     /// What the guard knows to be true wherever the current statement runs.
     path: Value,
@@ -41,6 +43,7 @@ impl<'a> Assumptions<'a> {
         Assumptions {
             ranges,
             guess,
+            guards_a_trip: false,
             mode: None,
             path,
             checked,
@@ -50,10 +53,32 @@ impl<'a> Assumptions<'a> {
         }
     }
 
-    pub fn enter(&mut self, mode: Mode, shape: [Value; 3]) {
+    /// Assumptions for one trip of a loop in `region`.
+    pub fn for_trip(
+        b: &'a mut Builder,
+        definitions: &'a Definitions,
+        reach: Reach<'a>,
+        region: &Threads,
+    ) -> Self {
+        let mut assumptions = Assumptions {
+            guards_a_trip: true,
+            ..Assumptions::new(b, definitions, reach, true)
+        };
+        assumptions.enter(region.mode, region.shape);
+        assumptions
+    }
+
+    fn enter(&mut self, mode: Mode, shape: [Value; 3]) {
         (self.mode, self.ranges.shape) = (Some(mode), Some(shape));
-        let threads = shape.iter().map(|&extent| self.ranges.constant(extent)).product::<Option<i128>>();
-        let most = if mode == Mode::Lockstep { LOCKSTEP_LANES } else { WARP_SIZE };
+        let threads = shape
+            .iter()
+            .map(|&extent| self.ranges.constant(extent))
+            .product::<Option<i128>>();
+        let most = if mode == Mode::Lockstep {
+            LOCKSTEP_LANES
+        } else {
+            WARP_SIZE
+        };
         self.ranges.warp_size = threads.map_or(most, |threads| most.min(threads as u32));
     }
 
@@ -106,14 +131,7 @@ impl<'a> Assumptions<'a> {
                     *expr = self.rewrite(*value, *expr).unwrap_or(*expr);
                     body.extend(self.ranges.guard.b.close());
                 }
-                Op::Check { ok, .. }
-                    if self
-                        .ranges
-                        .invariant(*ok)
-                        .is_some_and(|cond| self.assume(cond)) =>
-                {
-                    continue;
-                }
+                Op::Check { ok, .. } if self.insist(*ok, true) => continue,
                 Op::If {
                     cond,
                     then,
@@ -168,7 +186,12 @@ impl<'a> Assumptions<'a> {
             );
         }
         if goes_on[0] != goes_on[1] {
+            let path = self.path;
             self.learn(cond, goes_on[1]);
+            if self.guards_a_trip {
+                // It costs nothing to fail the guard on the trip that leaves the loop.
+                self.path = path;
+            }
         }
     }
 

@@ -3,15 +3,13 @@
 use asc_ir::{BinaryOp, Builder, CompareOp, Expr, Op, Stmt, Ty, UnaryOp, Value, eval};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::reshape::extend;
-
 pub struct Guard<'a> {
     pub b: &'a mut Builder,
-    code: Vec<Stmt>,
     known: FxHashMap<Expr, Value>,
     conjunctions: FxHashMap<Value, [Value; 2]>,
-    required: Vec<Value>,
-    seen: FxHashSet<Value>,
+    /// Each condition, after the one under which it is needed.
+    required: Vec<(Value, Value)>,
+    seen: FxHashSet<(Value, Value)>,
 }
 
 impl<'a> Guard<'a> {
@@ -19,7 +17,6 @@ impl<'a> Guard<'a> {
         let (known, conjunctions, seen) = Default::default();
         Guard {
             b,
-            code: Vec::new(),
             known,
             conjunctions,
             required: Vec::new(),
@@ -33,14 +30,10 @@ impl<'a> Guard<'a> {
         if let Some(bits) = eval::expr(kernel, expr, |value| kernel.as_constant(value)) {
             return kernel.constant(ty, bits);
         }
-        *self.known.entry(expr).or_insert_with(|| {
-            let value = kernel.new_value(ty);
-            self.code.push(Stmt {
-                op: Op::Let(value, expr),
-                site: kernel.site,
-            });
-            value
-        })
+        *self
+            .known
+            .entry(expr)
+            .or_insert_with(|| kernel.new_value(ty))
     }
 
     pub fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
@@ -85,33 +78,43 @@ impl<'a> Guard<'a> {
 
     /// Makes the guard fail unless `cond` holds or `path` does not.
     pub fn require(&mut self, path: Value, cond: Value) {
-        if self.truth(cond) == Some(true) {
-            return;
-        }
-        let unconditional = self.truth(path) == Some(true);
-        let skipped = self.not(path);
-        let demand = if unconditional {
-            cond
-        } else {
-            self.binary(BinaryOp::Or, cond, skipped)
-        };
-        if self.seen.contains(&cond) || !self.seen.insert(demand) {
+        let always = self.b.bool(true);
+        if cond == always || self.seen.contains(&(always, cond)) || !self.seen.insert((path, cond))
+        {
             return;
         }
         match self.conjunctions.get(&cond) {
             Some(&parts) => parts.into_iter().for_each(|part| self.require(path, part)),
-            None => self.required.push(demand),
+            None => self.required.push((path, cond)),
         }
     }
 
     /// The guard, in which `demand` tests each condition; nothing if there are none.
     pub fn finish(self, mut demand: impl FnMut(&mut Builder, Value)) -> Vec<Stmt> {
-        if self.required.is_empty() {
-            return Vec::new();
-        }
+        let mut waiting: FxHashMap<Value, Expr> = self
+            .known
+            .into_iter()
+            .map(|(expr, value)| (value, expr))
+            .collect();
         self.b.nested(|b| {
-            extend(b, self.code);
-            self.required.into_iter().for_each(|cond| demand(b, cond));
+            b.site = b.kernel.site;
+            for (path, cond) in self.required {
+                // Each comparison comes just ahead of its branch, and nothing is computed in vain.
+                [path, cond]
+                    .into_iter()
+                    .for_each(|value| define(b, &mut waiting, value));
+                match b.kernel.as_constant(path) {
+                    Some(1) => demand(b, cond),
+                    _ => b.if_then(path, |b| demand(b, cond)),
+                }
+            }
         })
+    }
+}
+
+fn define(b: &mut Builder, waiting: &mut FxHashMap<Value, Expr>, value: Value) {
+    if let Some(expr) = waiting.remove(&value) {
+        expr.for_each_operand(|operand| define(b, waiting, operand));
+        b.push(Op::Let(value, expr));
     }
 }

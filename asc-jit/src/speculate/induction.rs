@@ -15,6 +15,7 @@ pub struct Counter {
     pub end: Value,
     /// The condition on which the loop is left.
     pub done: Value,
+    pub steps_every_trip: bool,
 }
 
 /// How far back from a loop its counter's first value is looked for.
@@ -78,5 +79,6 @@ pub fn find_counter(definitions: &Definitions, before: &[Stmt], body: &[Stmt]) -
         step,
         end,
         done,
+        steps_every_trip: body.iter().any(|stmt| sets_it(&stmt.op)),
     })
 }

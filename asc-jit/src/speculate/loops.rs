@@ -98,10 +98,7 @@ impl Versioner<'_> {
         together: bool,
     ) -> Option<(Label, Vec<Stmt>)> {
         let strided = find_counter(self.definitions, before, body).filter(|counter| {
-            let always_steps = body
-                .iter()
-                .any(|stmt| matches!(stmt.op, Op::Set(var, _) if var == counter.var));
-            always_steps
+            counter.steps_every_trip
                 && !self.divergence.is_uniform(counter.start)
                 && self.divergence.is_uniform(counter.step)
         });
@@ -133,8 +130,7 @@ impl Versioner<'_> {
             outside: &outside,
             stable_reads: stable_reads(&trip, &uniform),
         };
-        let mut assumptions = Assumptions::new(self.b, self.definitions, reach, true);
-        assumptions.enter(self.region.mode, self.region.shape);
+        let mut assumptions = Assumptions::for_trip(self.b, self.definitions, reach, self.region);
         assumptions.apply(&mut trip);
         // A strided counter is only brought up to date where the guard fails.
         let may_leave_on = |cond| strided.is_none() && (uniform.contains(&cond) || outside(cond));

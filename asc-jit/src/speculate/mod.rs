@@ -11,6 +11,7 @@
 //! time, as the code without the assumptions runs instead.
 
 mod assume;
+mod counters;
 mod guard;
 mod induction;
 mod loops;
@@ -19,6 +20,7 @@ mod ranges;
 use asc_ir::{Builder, Expr, FaultKind, Kernel, Message, MessageId, Op, Value};
 use rustc_hash::FxHashSet;
 
+pub use counters::share_counters;
 pub use loops::version_loops;
 
 use crate::analysis::Definitions;

@@ -93,6 +93,7 @@ impl Vectorizer<'_> {
         let mut values = SmallVec::<[Value; 3]>::new();
         expr.for_each_operand(|operand| values.push(operand));
         let is_private = self.is_in_frame(values[0]);
+        let is_short = is_private || ty.is_int() && matches!(expr, Expr::Atomic(AtomicOp::Add, ..));
         let one = |this: &mut Self, operands: &[Reg]| match is_private {
             true => in_block(&mut this.b, expr, ty, operands),
             false => across_workers(&mut this.b, expr, ty, operands),
@@ -103,7 +104,7 @@ impl Vectorizer<'_> {
                 values.iter().map(|&value| self.scalar(value)).collect();
             return smallvec![one(self, &operands)];
         } else if self.definitions.is_used(result) {
-            return self.gather_lanes(&mask, &values, ty, is_private, one);
+            return self.gather_lanes(&mask, &values, ty, is_short, one);
         }
         match expr {
             // Nothing sees the sums on the way, so the gang adds once.
@@ -120,7 +121,7 @@ impl Vectorizer<'_> {
                 let operands = [self.scalar(pointer), self.b.get(total)];
                 one(self, &operands);
             }
-            _ => self.each_lane(&mask, &values, is_private, |this, operands, _| {
+            _ => self.each_lane(&mask, &values, is_short, |this, operands, _| {
                 _ = one(this, operands)
             }),
         }

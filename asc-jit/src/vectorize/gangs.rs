@@ -1,6 +1,6 @@
 //! The loops that take a region's threads a gang at a time.
 
-use asc_ir::{Kernel, LOCKSTEP_LANES, Mode, Op, Threads, WARP_SIZE, walk};
+use asc_ir::{Expr, Kernel, LOCKSTEP_LANES, Mode, Op, Threads, WARP_SIZE, walk};
 
 use super::{Pieces, Vectorizer};
 use crate::Options;
@@ -10,6 +10,8 @@ use crate::reshape::has_collectives;
 
 /// A region with more statements is lowered once, with a mask, if its rows end in part of a gang.
 const LARGEST_COPIED: usize = 500;
+/// The most statements in a row of gangs that is laid out without a loop.
+const MOST_UNROLLED: u64 = 160;
 /// The registers left for constants and temporaries.
 const SPARE_REGISTERS: u32 = 2;
 
@@ -121,6 +123,30 @@ impl Vectorizer<'_> {
             let end = self.b.binary_imm(Binary::Add, width, lanes - 1);
             let end = self.b.binary_imm(Binary::And, end, !(lanes - 1));
             return self.count(end, lanes, |this, x| this.run_gang(region, x, Some(width)));
+        }
+        let gangs = self
+            .b
+            .program
+            .splat_constant(whole)
+            .map(|whole| whole / lanes);
+        let is_straight = region.body.iter().all(|stmt| match stmt.op {
+            Op::Let(_, Expr::Load(ty, pointer)) => {
+                self.is_uniform(pointer) || self.is_contiguous(pointer, ty)
+            }
+            Op::Store(pointer, value) => self.is_contiguous(pointer, self.ty(value)),
+            ref op => matches!(op, Op::Let(_, expr) if expr.is_pure()),
+        });
+        if let Some(gangs) = gangs.filter(|gangs| gangs * size as u64 <= MOST_UNROLLED)
+            && is_straight
+            && self.options.unroll_gangs
+        {
+            for gang in 0..gangs {
+                let x = self.b.i64(gang * lanes);
+                self.run_gang(region, x, None);
+            }
+            return self.when(has_tail, Cold::Neither, |this| {
+                this.run_gang(region, whole, Some(width))
+            });
         }
         let has_whole = self.b.compare_imm(Compare::Ne, whole, 0);
         self.when(has_whole, Cold::Neither, |this| {

@@ -81,7 +81,7 @@ impl Vectorizer<'_> {
         self.accesses.pending.push((pointer, ty, writes));
     }
 
-    fn is_contiguous(&self, pointer: Value, ty: Ty) -> bool {
+    pub(super) fn is_contiguous(&self, pointer: Value, ty: Ty) -> bool {
         self.shape(pointer).stride() == Some(ty.bytes().into())
     }
 
