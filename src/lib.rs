@@ -61,3 +61,23 @@ pub mod prelude {
     pub use crate::types::*;
     pub use crate::view::*;
 }
+
+/// Makes the snippets of the README and the manual doctests.
+#[cfg(doctest)]
+mod manual {
+    macro_rules! pages {
+        ($($name:ident $path:literal)*) => {$(
+            #[doc = include_str!($path)]
+            mod $name {}
+        )*};
+    }
+
+    pages! {
+        readme "../README.md"
+        errors "../docs/errors.md"
+        math "../docs/math.md"
+        performance "../docs/performance.md"
+        simd "../docs/simd.md"
+        simt "../docs/simt.md"
+    }
+}
