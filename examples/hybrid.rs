@@ -14,7 +14,7 @@ fn look_up(row: &mut [f32], keys: &[u32], table: &[f32]) {
 #[simd_vf]
 fn square(row: &mut [f32]) {
     let mut v = Vector::<f32>::zero();
-    for i in 0..row.len() as u32 / Vector::<f32>::LANES {
+    for _ in 0..row.len() as u32 / Vector::<f32>::LANES {
         let at = asc_create_addr_reg_b32(Vector::<f32>::LANES);
         asc_loadalign(&mut v, &row[at..]);
         asc_storealign(&mut row[at..], v * v, Mask::ALL);
