@@ -38,6 +38,9 @@ pub enum Plan {
     Samples(u32),
 }
 
+/// Fills results from columns of arguments, given a place for the 128-bit code.
+type Run<T> = fn(Engine, &OnceLock<Compiled>, &mut [T], [&[T]; 3]);
+
 /// One function of one type.
 pub struct Row<T> {
     /// The function's name.
@@ -50,7 +53,7 @@ pub struct Row<T> {
     pub plan: Plan,
     /// Draws arguments from a seed, given the arity.
     pub sample: fn(&mut Arguments<T>, u64, usize),
-    pub(crate) run: fn(Engine, &OnceLock<Compiled>, &mut [T], [&[T]; 3]),
+    pub(crate) run: Run<T>,
     pub(crate) narrow: OnceLock<Compiled>,
     /// The result, rounded to `f64` in a way that keeps its rounding to `T`.
     pub(crate) exact: fn([f64; 3]) -> f64,

@@ -83,7 +83,7 @@ fn screening_runs_of_inputs_misses_nothing() {
         0.0,
         tiny,
         1.0,
-        -1.570_8,
+        -std::f32::consts::FRAC_PI_2,
         -87.336,
         88.722,
         3e3,
