@@ -75,8 +75,10 @@ mod manual {
     pages! {
         readme "../README.md"
         errors "../docs/errors.md"
+        language "../docs/language.md"
         math "../docs/math.md"
         performance "../docs/performance.md"
+        porting "../docs/porting.md"
         simd "../docs/simd.md"
         simt "../docs/simt.md"
     }

@@ -131,3 +131,15 @@ fn minus_zero_is_below_zero() {
         kernel(out, 0.0).on(engine).launch(1, 1)
     });
 }
+
+#[test]
+fn sin_cos_gives_both() {
+    #[simt_vf]
+    fn kernel(out: &mut [f32], x: f32) {
+        (out[0], out[1]) = x.sin_cos();
+    }
+    let expected = [asc_vf::host::sinf(2.5), asc_vf::host::cosf(2.5)];
+    crate::common::assert_output(&expected, |out, engine| {
+        crate::common::On::on(kernel(out, 2.5), engine).launch(1, 1)
+    });
+}

@@ -62,6 +62,10 @@ pub fn method(cx: &mut Lowering, name: &str, x: Num, rest: &[Num]) -> Lowered<Op
             let moved = choose(cx, goes_down, down, up)?;
             choose(cx, is_negative, moved, whole)?
         }
+        ("sin_cos", []) => {
+            let both = float_method(cx, "sin", x, rest)?.zip(float_method(cx, "cos", x, rest)?);
+            return both.map(|(sin, cos)| cx.tuple(vec![sin, cos])).transpose();
+        }
         _ => return float_method(cx, name, x, rest),
     };
     Ok(Some(number.into()))
