@@ -139,3 +139,46 @@ same_as_rust! {
         sum + small * 100
     }
 }
+
+same_as_rust! {
+    fn a_branch_that_ends_a_loop_spares_the_other_threads(t) -> [u32; 2] {
+        let table = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37];
+        let (mut low, mut high, mut seen) = (0, table.len(), [0u32; 12]);
+        while low < high {
+            let middle = (low + high) / 2;
+            if table[middle] < t {
+                low = middle + 1;
+            } else {
+                seen[middle] = t;
+                high = middle;
+            }
+        }
+        [low as u32, seen[low % 12]]
+    }
+
+    fn a_slice_narrowed_at_the_end_of_a_loop_keeps_its_start(t) -> u32 {
+        let table = [1u32, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048];
+        let (mut rest, mut trip, mut sum) = (&table[..], 0, 0);
+        while trip < 3 + t % 2 * 40 {
+            trip += 1;
+            sum += rest[rest.len() - 1] + rest[0];
+            if t & 3 == 0 {
+                rest = &rest[2..];
+            }
+        }
+        sum + rest.len() as u32
+    }
+
+    fn code_after_a_continue_spares_the_threads_that_took_it(t) -> u32 {
+        let (mut trip, mut x, mut sums) = (0, 1, [0u32; 4]);
+        while trip < 40 {
+            trip += 1;
+            sums[trip % 4] += x;
+            if (t as usize + trip) & 3 == 0 {
+                continue;
+            }
+            x += sums[t as usize % 4] % 5;
+        }
+        sums[t as usize % 4]
+    }
+}

@@ -106,6 +106,7 @@ struct Frame {
     label: Option<Label>,
     /// An arm that only some threads take, or a construct that is part of a stretch.
     parted: bool,
+    start: u32,
     end: u32,
 }
 
@@ -127,6 +128,7 @@ impl Search<'_> {
         self.frames.push(Frame {
             label,
             parted: parted || self.in_stretch,
+            start: self.position,
             end,
         });
         // Whether a load may still go ahead of the stretch so far.
@@ -230,7 +232,8 @@ impl Search<'_> {
             .frames
             .iter()
             .rfind(|frame| self.has_waiting_threads(frame));
-        let blended = innermost.is_some_and(|frame| self.liveness.is_live_after(var, frame.end));
+        let blended =
+            innermost.is_some_and(|frame| self.liveness.is_live_after(var, frame.start, frame.end));
         if blended {
             self.found.blended.insert(var);
         }

@@ -10,6 +10,8 @@ pub struct Liveness {
     ends: Vec<u32>,
     /// From the first write of each variable or value to the last point that may still read it.
     spans: FxHashMap<Name, (u32, u32)>,
+    /// The last loop that brings control back to a read of each.
+    carriers: FxHashMap<Name, u32>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -53,6 +55,7 @@ impl Liveness {
                     return;
                 };
                 let again = loops.iter().find(|&&start| start > span.0);
+                self.carriers.extend(again.map(|&start| (name, start)));
                 span.1 = span
                     .1
                     .max(again.map_or(here, |&start| self.ends[start as usize]));
@@ -85,11 +88,13 @@ impl Liveness {
         self.ends[position as usize]
     }
 
-    /// Whether a thread that goes on from just after `position` may read `var`.
-    pub fn is_live_after(&self, var: Var, position: u32) -> bool {
-        self.spans
-            .get(&Name::Var(var))
-            .is_some_and(|span| span.1 > position)
+    /// Whether a thread that goes on after the construct at `start..=end` may read `var`.
+    pub fn is_live_after(&self, var: Var, start: u32, end: u32) -> bool {
+        let name = Name::Var(var);
+        // A loop may end where the construct does, and still go round again.
+        let encloses = |&carrier: &u32| carrier < start && self.end(carrier) >= end;
+        self.spans.get(&name).is_some_and(|span| span.1 > end)
+            || self.carriers.get(&name).is_some_and(encloses)
     }
 }
 

@@ -124,6 +124,7 @@ impl Vectorizer<'_> {
             Expr::ThreadIdx(axis) => self.gang().position[usize::from(axis)],
             Expr::Lane => self.gang().position[0],
             Expr::Address(memory) => match &self.kernel.memories[memory].space {
+                // `Compiled` keeps the kernel, and so its tables, for as long as the code.
                 Space::Constant(bytes) => self.b.i64(bytes.as_ptr() as u64),
                 _ => self
                     .b

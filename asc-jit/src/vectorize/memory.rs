@@ -56,7 +56,9 @@ impl Vectorizer<'_> {
             return;
         }
         if self.accesses.flushes != self.b.flushes() {
-            self.accesses.pending.clear();
+            // The last access may itself have caused the flush, and been queued after it.
+            let laid_out = self.accesses.pending.len().saturating_sub(1);
+            self.accesses.pending.drain(..laid_out);
         }
         let (root, is_own) = (
             self.definitions.root(pointer),

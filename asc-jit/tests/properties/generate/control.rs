@@ -200,11 +200,18 @@ impl Generator {
             let index = g.b.get(counter);
             let goes_on = g.b.expr(holds(index));
             let trip = g.nested(|g| {
-                body(g, label, index);
-                g.essential(|g| {
+                let advance = |g: &mut Self| {
                     let next = g.b.binary(op, index, step);
                     g.b.set(counter, next);
-                });
+                };
+                // Stepping first lets any construct be the last statement of a loop.
+                if g.one_in(3) {
+                    g.essential(advance);
+                    body(g, label, index);
+                } else {
+                    body(g, label, index);
+                    g.essential(advance);
+                }
             });
             let is_inside = g.one_in(3);
             g.essential(|g| {
