@@ -20,13 +20,19 @@ Errors are in units of the last place, rounded up. A bound of 0 means correctly 
 /// The lines of the page, some of which may be from an earlier sweep.
 pub struct Table {
     path: PathBuf,
-    /// How each line starts, in order, and the whole line if it is known.
-    lines: Vec<(String, Option<String>)>,
+    lines: Vec<String>,
     earlier: String,
 }
 
 fn start_of_line<T: Format>(row: &Row<T>) -> String {
     format!("| `{}` | `{}` |", row.name, T::NAME)
+}
+
+fn line<T: Format>(row: &Row<T>, error: &str, at: &str, inputs: &str) -> String {
+    let start = start_of_line(row);
+    let bound = u8::from(row.rule.bound == Bound::OneUlp);
+    let subnormals = if row.rule.flush { "flush" } else { "keep" };
+    format!("{start} {bound} | {error} | {at} | {subnormals} | {inputs} |")
 }
 
 impl Table {
@@ -45,31 +51,27 @@ impl Table {
 
     /// Gives each row its place, and keeps what the page said of it.
     pub fn list<T: Format>(&mut self, rows: &[Row<T>]) {
-        for start in rows.iter().map(start_of_line) {
-            let line = self.earlier.lines().find(|line| line.starts_with(&start));
-            self.lines.push((start, line.map(String::from)));
+        for row in rows {
+            let start = start_of_line(row);
+            let earlier = self.earlier.lines().find(|line| line.starts_with(&start));
+            let blank = || line(row, "", "", "not swept; only the tests' samples");
+            self.lines.push(earlier.map_or_else(blank, String::from));
         }
     }
 
     /// Replaces the line of a listed row, and saves the page.
     pub fn record<T: Format>(&mut self, row: &Row<T>, outcome: &Outcome) -> io::Result<()> {
         let (start, worst, count) = (start_of_line(row), &outcome.worst, outcome.inputs);
-        let bound = u8::from(row.rule.bound == Bound::OneUlp);
         let error = (worst.error * 1000.0).ceil() / 1000.0;
-        let subnormals = if row.rule.flush { "flush" } else { "keep" };
         let inputs = match row.plan {
             _ if outcome.is_broken() => format!("**failed** after {count}"),
             Plan::All | Plan::Runs(_) => format!("all 2^{}", count.ilog2()),
             Plan::SubnormalRuns(_) => format!("{} million, around subnormals", count / 1_000_000),
             Plan::Samples(power) => format!("10^{power} samples"),
         };
-        let at = &worst.arguments;
-        let line = format!("{start} {bound} | {error:.3} | {at} | {subnormals} | {inputs} |");
-        if let Some(place) = self.lines.iter_mut().find(|place| place.0 == start) {
-            place.1 = Some(line);
+        if let Some(place) = self.lines.iter_mut().find(|line| line.starts_with(&start)) {
+            *place = line(row, &format!("{error:.3}"), &worst.arguments, &inputs);
         }
-        let known = self.lines.iter().filter_map(|place| place.1.as_deref());
-        let page = known.fold(HEADING.to_owned(), |page, line| page + line + "\n");
-        fs::write(&self.path, page)
+        fs::write(&self.path, format!("{HEADING}{}\n", self.lines.join("\n")))
     }
 }
