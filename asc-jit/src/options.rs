@@ -23,6 +23,8 @@ pub struct Options {
     pub share_counters: bool,
     /// Unrolls a short loop over gangs.
     pub unroll_gangs: bool,
+    /// Fetches input ahead of contiguous loads.
+    pub prefetch: bool,
     /// Turns `if thread_idx().x < d` into a loop bound.
     pub narrow: bool,
     /// Shares pure calculations in the lane form, and moves them out of loops.
@@ -53,6 +55,7 @@ impl Options {
             guard_loops: choose(),
             share_counters: choose(),
             unroll_gangs: choose(),
+            prefetch: choose(),
             narrow: choose(),
             hoist: choose(),
             interleave: choose(),

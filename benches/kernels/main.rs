@@ -12,6 +12,7 @@ use std::path::Path;
 
 use report::Results;
 
+const ROUNDS: usize = 2;
 const USAGE: &str = "\
 usage: cargo bench -- [--peers] [--one-thread] [--no-plain] [--write] [WORKLOAD..]
   --peers       also time PoCL, ISPC, SLEEF and libmvec, where they are installed
@@ -56,14 +57,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         .chain((cores > 1 && !has("--one-thread")).then_some(cores))
     {
         eprintln!("timing on {threads} thread(s)");
-        measure::times(
-            &workloads,
-            threads,
-            threads == 1 && !has("--no-plain"),
-            &mut results,
-        )?;
-        if let Some(peers) = &peers {
-            peers.times(threads, &mut results)?;
+        // The sides take turns, so that a slow spell of the machine does not fall on one alone.
+        for round in 0..if threads == 1 { ROUNDS } else { 1 } {
+            let with_plain = threads == 1 && round == 0 && !has("--no-plain");
+            measure::times(&workloads, threads, with_plain, &mut results)?;
+            if let Some(peers) = &peers {
+                peers.times(threads, &mut results)?;
+            }
         }
     }
 

@@ -295,6 +295,8 @@ pub enum Inst {
     Store(Format, Address, Reg),
     /// `(address, value, mask)`: writes the lanes that are on, and touches no others.
     MaskedStore(Address, Reg, Reg),
+    /// A hint that this address will soon be read. It never faults, and may be ignored.
+    Prefetch(Address),
     /// A sequentially consistent fence.
     Fence,
     /// Calls the `extern "C" fn(u64)` at this address with an `I64` scalar.
@@ -415,6 +417,7 @@ impl Inst {
                 address.for_each_operand(&mut f);
                 f(value);
             }
+            Inst::Prefetch(address) => address.for_each_operand(&mut f),
             Inst::MaskedStore(address, value, mask) => {
                 address.for_each_operand(&mut f);
                 [value, mask].into_iter().for_each(f);

@@ -44,6 +44,7 @@ impl Program {
             Inst::MaskedStore(to, a, mask) => {
                 format!("store {}, {} if {}", at(to), reg(a), reg(mask))
             }
+            Inst::Prefetch(address) => format!("prefetch {}", at(address)),
             Inst::Fence => "fence".into(),
             Inst::Call(address, a) => format!("call {address:#x}({})", reg(a)),
             Inst::If { cond, cold, .. } => {

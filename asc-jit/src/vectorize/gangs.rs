@@ -20,6 +20,8 @@ pub struct Gang {
     pub lanes: u32,
     /// How many groups of registers are worked on one after another.
     pub strands: usize,
+    /// Whether what lies just past its loads is likely to be read soon. In a strided loop it is not.
+    pub prefetches: bool,
     pub divergence: Divergence,
     /// The position of lane 0's thread.
     pub position: [Reg; 3],
@@ -92,6 +94,7 @@ impl Vectorizer<'_> {
             mode: region.mode,
             lanes,
             strands: lanes.div_ceil(side_by_side) as usize,
+            prefetches: self.options.prefetch && !self.frames.iter().any(|frame| frame.is_loop),
             divergence: Divergence::of(self.kernel, &self.definitions, region, Scope::Gang(lanes)),
             position: [self.b.i32(0); 3],
         });

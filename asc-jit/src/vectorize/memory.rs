@@ -7,6 +7,10 @@ use super::{Pieces, Vectorizer, elem_of};
 use crate::analysis::Root;
 use crate::lanes::{Address, Builder, Calc, Cold, Flow, Format, Inst, Reg, Type};
 
+const CACHE_LINE: usize = 64;
+/// How far ahead of a load to fetch.
+const PREFETCH_BYTES: i32 = 1024;
+
 pub fn format_of(ty: Ty) -> Format {
     match ty {
         Ty::U8 => Format::U8,
@@ -130,6 +134,7 @@ impl Vectorizer<'_> {
         let vector = Type::vector(elem_of(ty));
         let whole = |this: &mut Self| {
             let places = this.piece_places(pointer, ty, masking);
+            this.prefetch(pointer, ty, places[0].0);
             this.order_access(pointer, ty, false);
             this.build(places.len(), |b, piece| match places[piece] {
                 (_, mask) if b.is_all(mask, 0) => b.constant(vector, 0),
@@ -142,6 +147,15 @@ impl Vectorizer<'_> {
         self.usually(possible, vector.elem, whole, |this| {
             this.load_each(ty, pointer, false)
         })
+    }
+
+    fn prefetch(&mut self, pointer: Value, ty: Ty, first: Address) {
+        if self.gang().prefetches && !self.is_in_frame(pointer) {
+            for line in (0..self.gang().lanes * ty.bytes()).step_by(CACHE_LINE) {
+                self.b
+                    .push(Inst::Prefetch(first.plus(PREFETCH_BYTES + line as i32)));
+            }
+        }
     }
 
     pub(super) fn load_each(&mut self, ty: Ty, pointer: Value, unroll: bool) -> Pieces {

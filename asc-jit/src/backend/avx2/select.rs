@@ -77,6 +77,10 @@ impl Selector<'_> {
             }
             Inst::Store(format, address, value) => self.store(format, address, value),
             Inst::MaskedStore(address, value, mask) => self.masked_store(address, value, mask),
+            Inst::Prefetch(address) => {
+                let line = self.memory(address);
+                self.function.push(Prefetcht0_m8, &[line]);
+            }
             Inst::Fence => self.function.push(Mfence, &[]),
             Inst::Call(address, argument) => self.call(address, argument),
             _ => _ = self.refuse(inst),

@@ -47,6 +47,7 @@ impl Translator<'_> {
             Inst::Def(reg, ref calc) => self.define(reg, calc),
             Inst::Store(format, address, value) => self.store(format, address, value),
             Inst::Call(address, argument) => self.call(address, argument),
+            Inst::Prefetch(_) => Ok(()),
             Inst::Fence => {
                 self.cursor.ins().fence();
                 Ok(())
