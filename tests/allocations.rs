@@ -59,6 +59,27 @@ fn cost(launches: u64, blocks: u64, engine: Engine) -> (u64, isize) {
     (after.0 - before.0, after.1 - before.1)
 }
 
+/// A block of 512 threads keeps 8 MiB over its barrier.
+#[simt_vf]
+fn keep_much(out: &mut [u32]) {
+    let t = thread_idx().x;
+    let mut kept = [1; 4096];
+    kept[t] = 2;
+    asc_syncthreads();
+    out[global_id()] = kept[t] + kept[4095 - t];
+}
+
+/// How much the heap grows with launches of one block and of several that need a large frame.
+fn growth_after_large_frames() -> isize {
+    let mut out = [0; 4 * 512];
+    let before = LIVE_BYTES.load(Relaxed);
+    for blocks in [4, 1] {
+        keep_much(&mut out).launch(blocks, 512).unwrap();
+    }
+    assert_eq!(out, [3; 4 * 512]);
+    LIVE_BYTES.load(Relaxed) - before
+}
+
 #[test]
 fn launches_leave_memory_flat() {
     // Room for the test harness, and for a worker that joins late to make its frame.
@@ -80,4 +101,6 @@ fn launches_leave_memory_flat() {
     pool.broadcast(|_| cost(1, 1, Engine::Jit));
     let (_, growth) = pool.install(|| cost(2000, 2000, Engine::Jit));
     assert!(growth < SLACK, "launches on a pool kept {growth} bytes");
+    let growth = pool.install(growth_after_large_frames);
+    assert!(growth < 1 << 20, "large frames left {growth} bytes");
 }

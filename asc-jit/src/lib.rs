@@ -17,10 +17,14 @@ mod reshape;
 mod run;
 mod speculate;
 mod stack;
+mod storage;
+#[cfg(test)]
+mod tests;
 mod vectorize;
 
 pub use backend::{Backend, CompileError, Listings};
 pub use explain::explain;
-pub use options::Options;
+pub use options::{Options, is_dumped};
 pub use pipeline::{Compiled, compile};
 pub use stack::on_large_stack;
+pub use storage::release_large_frame;

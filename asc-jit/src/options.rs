@@ -36,7 +36,7 @@ pub struct Options {
     /// Prints those texts to standard error.
     pub dump: bool,
     /// Prints the IR after the passes, and the lane form, to standard error.
-    pub dump_ir: bool,
+    pub dump_lanes: bool,
 }
 
 impl Options {
@@ -61,7 +61,7 @@ impl Options {
             interleave: choose(),
             listings: Listings::default(),
             dump: false,
-            dump_ir: false,
+            dump_lanes: false,
         }
     }
 
@@ -73,19 +73,24 @@ impl Options {
                 Some(wide) if wide == "0" => Backend::Host,
                 _ => Backend::fastest(),
             };
-            let stages = std::env::var("ASC_DUMP").unwrap_or_default();
-            let dumps = |stage| stages.split(',').any(|named| named.trim() == stage);
             Options {
                 listings: Listings {
-                    clif: dumps("clif"),
-                    asm: dumps("asm"),
+                    clif: is_dumped("clif"),
+                    asm: is_dumped("asm"),
                 },
                 dump: true,
-                dump_ir: dumps("lanes"),
+                dump_lanes: is_dumped("lanes"),
                 fall_back: true,
                 ..Options::optimized(backend)
             }
         });
         *OPTIONS
     }
+}
+
+/// Whether `ASC_DUMP` named this stage at the first call.
+pub fn is_dumped(stage: &str) -> bool {
+    static STAGES: LazyLock<String> =
+        LazyLock::new(|| std::env::var("ASC_DUMP").unwrap_or_default());
+    STAGES.split(',').any(|named| named.trim() == stage)
 }

@@ -8,6 +8,7 @@ use asc_ir::{BinaryOp, Builder, Expr, Kernel, Location, MessageId, Op, UnaryOp, 
 use crate::backend::{self, Code};
 use crate::frame::Report;
 use crate::stack::try_on_large_stack;
+use crate::storage::Storage;
 use crate::vectorize::vectorize;
 use crate::{Backend, CompileError, Options, reshape, speculate};
 
@@ -25,6 +26,8 @@ pub(crate) struct Version {
     pub code: Code,
     pub frame_bytes: u32,
     pub reports: Vec<Report>,
+    /// The constant tables, whose addresses are in the code.
+    _tables: Vec<Storage>,
 }
 
 /// Compiles a verified kernel whose exits have been settled. Deep nesting needs a large stack.
@@ -60,6 +63,18 @@ impl Compiled {
     /// Compiles now the code that would otherwise wait for a block that needs it.
     pub fn finish(&self) -> Result<(), CompileError> {
         self.general().map(|_| ()).map_err(Clone::clone)
+    }
+}
+
+/// Takes the kernel apart without recursion, as whoever drops it may have a small stack.
+impl Drop for Compiled {
+    fn drop(&mut self) {
+        let statements = &mut self.kernel.body;
+        while let Some(mut stmt) = statements.pop() {
+            stmt.op
+                .bodies_mut()
+                .for_each(|body| statements.append(body));
+        }
     }
 }
 
@@ -135,7 +150,7 @@ fn translate(kernel: Kernel, guess: bool, options: &Options) -> Result<Version, 
         Ok(())
     );
     let lowered = vectorize(&kernel, declined, options.backend.target(), options)?;
-    if options.dump_ir {
+    if options.dump_lanes {
         eprintln!("{kernel}\n{}", lowered.program);
     }
     let code = backend::compile(&lowered.program, options.backend, options.listings)?;
@@ -155,6 +170,7 @@ fn translate(kernel: Kernel, guess: bool, options: &Options) -> Result<Version, 
         code,
         frame_bytes: lowered.frame_bytes,
         reports: lowered.reports,
+        _tables: lowered.tables,
     })
 }
 

@@ -1,26 +1,17 @@
 //! Calls compiled code.
 
-use std::cell::RefCell;
 use std::ops::Range;
 
 use asc_ir::FaultKind;
 use asc_ir::launch::{Fault, Launch};
 
-use crate::frame::{ALIGNMENT, Header, Report, status};
+use crate::frame::{Header, Report, status};
 use crate::pipeline::{Compiled, Version};
 use crate::stack::try_on_large_stack;
+use crate::storage::{Storage, with_frame};
 
 /// Code that spills more than this gets a stack of its own, as the caller's may be small.
 const LARGEST_SPILL: u32 = 16 << 10;
-
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
-struct Line([u8; ALIGNMENT as usize]);
-
-thread_local! {
-    /// Each worker keeps one frame, as large as the largest that it has needed.
-    static FRAME: RefCell<Vec<Line>> = const { RefCell::new(Vec::new()) };
-}
 
 /// How a call of compiled code ended.
 enum Ended {
@@ -30,7 +21,8 @@ enum Ended {
 }
 
 impl Compiled {
-    /// Runs these blocks on the calling thread, until `launch.stop` is set.
+    /// Runs these blocks on the calling thread, until `launch.stop` is set. The thread keeps their
+    /// memory for the next call: see [`release_large_frame`](crate::release_large_frame).
     ///
     /// # Safety
     ///
@@ -73,17 +65,14 @@ impl Compiled {
             .code
             .entry()
             .ok_or_else(|| self.unsupported("the code is for another CPU".into()))?;
-        let call = |frame: &mut Vec<Line>| {
-            let lines = version.frame_bytes.div_ceil(ALIGNMENT) as usize;
-            if frame.len() < lines {
-                frame
-                    .try_reserve_exact(lines - frame.len())
-                    .map_err(|error| self.unsupported(format!("no memory for a block: {error}")))?;
-                frame.resize(lines, Line([0; _]));
-            }
-            let header = frame.as_mut_ptr().cast::<Header>();
+        let call = |frame: &mut Storage| {
+            let header: *mut Header = frame
+                .reserve(version.frame_bytes as usize)
+                .map_err(|error| self.unsupported(format!("no memory for a block: {error}")))?
+                .cast();
             // SAFETY: the frame is aligned, starts with room for the header and is as large as the
-            // code needs. All else that the code touches is the caller's promise.
+            // code needs. `version` keeps the code, its tables and its reports alive. All else that
+            // the code touches is the caller's promise.
             unsafe {
                 header.write(Header {
                     args: launch.args.as_ptr(),
@@ -107,15 +96,12 @@ impl Compiled {
                 }
             }
         };
-        if version.code.frame_bytes > LARGEST_SPILL {
-            return try_on_large_stack(|| call(&mut Vec::new()))
-                .map_err(|reason| self.unsupported(reason))?;
-        }
-        // The worker's frame is out of reach while its thread ends, or from inside a kernel's print.
-        let kept = FRAME.try_with(|frame| frame.try_borrow_mut().map(|mut frame| call(&mut frame)));
-        kept.ok()
-            .and_then(Result::ok)
-            .unwrap_or_else(|| call(&mut Vec::new()))
+        with_frame(|frame| match version.code.stack_bytes > LARGEST_SPILL {
+            true => {
+                try_on_large_stack(|| call(frame)).map_err(|reason| self.unsupported(reason))?
+            }
+            false => call(frame),
+        })
     }
 }
 

@@ -4,15 +4,15 @@ use std::any::TypeId;
 use std::cell::RefCell;
 use std::mem;
 use std::rc::Rc;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use asc_ir::FaultKind;
 use asc_ir::launch::Fault;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::Source;
 use crate::code::Code;
 use crate::schedule::Pace;
+use crate::{Source, lock};
 
 /// The process keeps between one and two generations of this many kernels.
 const GENERATION: usize = 1024;
@@ -131,11 +131,6 @@ fn slot(key: Key) -> Arc<Slot> {
     drop(shared);
     drop(evicted);
     slot
-}
-
-/// No panic can leave what these locks guard half changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

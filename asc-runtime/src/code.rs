@@ -2,7 +2,6 @@
 
 use std::io;
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use asc_ir::interp::{Checks, Program};
 use asc_ir::launch::{Fault, Launch};
@@ -10,10 +9,6 @@ use asc_ir::{FaultKind, Kernel};
 use asc_jit::{CompileError, Compiled, Options};
 
 use crate::{Source, limits};
-
-static DUMP_IR: LazyLock<bool> = LazyLock::new(|| {
-    std::env::var("ASC_DUMP").is_ok_and(|stages| stages.split(',').any(|s| s.trim() == "ir"))
-});
 
 /// One kernel, for one shape of block.
 pub(crate) struct Code {
@@ -98,7 +93,7 @@ fn lower(source: &Source, block: [u32; 3], shared_bytes: usize) -> Result<Kernel
     let mut kernel = (source.lower)(block)?;
     asc_ir::passes::settle_exits(&mut kernel);
     let verdict = asc_ir::verify(&kernel);
-    if *DUMP_IR {
+    if asc_jit::is_dumped("ir") {
         eprint!("{kernel}");
     }
     verdict.map_err(|error| Fault {

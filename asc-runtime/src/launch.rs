@@ -123,5 +123,6 @@ unsafe fn launch_extents(
         true => run(0..blocks),
         false => schedule::run(blocks, &cached.pace, launch.stop, &run),
     };
+    asc_jit::release_large_frame();
     outcome.map_err(failed)
 }

@@ -10,6 +10,13 @@ mod launch;
 mod limits;
 mod schedule;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 pub use dim::{Dim3, IntoDim3, dim3};
 pub use error::{Error, ErrorKind};
 pub use launch::{Settings, Source, explain, launch};
+
+/// No panic can leave what this crate's locks guard half changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -10,6 +10,8 @@ mod tests;
 
 use crate::lanes::{Program, Target};
 use memory::Executable;
+#[cfg(test)]
+pub(crate) use tests::refusing;
 
 /// A way to make machine code. All give the same bits, except those of a NaN.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -79,7 +81,7 @@ pub struct Code {
     /// The machine instructions, if they were asked for.
     pub asm: Option<String>,
     /// The size of the function's stack frame.
-    pub frame_bytes: u32,
+    pub stack_bytes: u32,
 }
 
 impl Code {
@@ -127,6 +129,8 @@ pub(crate) fn compile(
         let lanes = program.target.lanes;
         return Err(CompileError::Invalid(format!("vectors of {lanes} lanes")));
     }
+    #[cfg(test)]
+    tests::check_not_refused(backend)?;
     match backend {
         Backend::Avx2 => avx2::compile(program, listings),
         _ => cranelift::compile(program, backend, listings),

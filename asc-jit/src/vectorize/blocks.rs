@@ -9,6 +9,7 @@ use super::{Vectorizer, memory::format_of};
 use crate::CompileError;
 use crate::frame::{ALIGNMENT, FIRST_ALLOCATION, GANG_BYTES, Header, status};
 use crate::lanes::{Address, Binary, Cold, Compare, Flow, Format, Inst, Reg, Type};
+use crate::storage::Storage;
 
 /// Offsets into the frame must fit an address's displacement, with room to spare.
 const LARGEST_FRAME: u64 = 1 << 29;
@@ -124,8 +125,11 @@ impl Vectorizer<'_> {
             Expr::ThreadIdx(axis) => self.gang().position[usize::from(axis)],
             Expr::Lane => self.gang().position[0],
             Expr::Address(memory) => match &self.kernel.memories[memory].space {
-                // `Compiled` keeps the kernel, and so its tables, for as long as the code.
-                Space::Constant(bytes) => self.b.i64(bytes.as_ptr() as u64),
+                Space::Constant(bytes) => {
+                    let table = self.tables.entry(memory);
+                    self.b
+                        .i64(table.or_insert_with(|| Storage::of(bytes)).address())
+                }
                 _ => self
                     .b
                     .binary_imm(Binary::Add, self.frame, self.places[memory].into()),

@@ -28,6 +28,7 @@ pub use gangs::GangSize;
 use crate::analysis::Definitions;
 use crate::frame::Report;
 use crate::lanes::{Builder, Elem, Flow, Inst, Program, Reg, Slot, Target};
+use crate::storage::Storage;
 use crate::{CompileError, Options};
 
 /// One value of a gang: a scalar, or vectors from the lowest lanes up.
@@ -39,6 +40,7 @@ pub struct Lowered {
     pub program: Program,
     pub frame_bytes: u32,
     pub reports: Vec<Report>,
+    pub tables: Vec<Storage>,
 }
 
 /// Lowers a kernel whose regions have been split. A check with the message `declined` gives up the block.
@@ -70,18 +72,21 @@ pub fn vectorize(
         departures: Vec::new(),
         accesses: Default::default(),
         reports: Vec::new(),
+        tables: FxHashMap::default(),
     };
     vectorizer.run_blocks();
     let Vectorizer {
         b,
         staging_bytes,
         reports,
+        tables,
         ..
     } = vectorizer;
     Ok(Lowered {
         program: b.finish(),
         frame_bytes: staging + staging_bytes,
         reports,
+        tables: tables.into_values().collect(),
     })
 }
 
@@ -110,6 +115,8 @@ struct Vectorizer<'a> {
     departures: Vec<usize>,
     accesses: memory::Accesses,
     reports: Vec<Report>,
+    /// An aligned copy of each constant table that is used.
+    tables: FxHashMap<Memory, Storage>,
 }
 
 impl Flow for Vectorizer<'_> {

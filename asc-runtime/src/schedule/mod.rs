@@ -1,9 +1,13 @@
 //! Decides which thread runs which blocks.
 //!
-//! The cost of a block is not known until it runs, so every decision is made from the clock. A
-//! launch that was short last time starts on the calling thread, and calls for help if it turns out
-//! long. Any other is shared out at once: each worker claims as many blocks as should fill a time
-//! slice, and fewer towards the end.
+//! With one worker there is nothing to decide. Otherwise every decision is made from the clock, as
+//! the cost of a block is not known until it runs. A launch that was short last time starts on the
+//! calling thread, and calls for help if it turns out long. Any other is shared out at once: each
+//! worker claims as many blocks as should fill a time slice, and fewer towards the end.
+
+mod helpers;
+#[cfg(test)]
+mod tests;
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -48,21 +52,26 @@ pub(crate) fn run(
     stop: &AtomicBool,
     run: &RunBlocks,
 ) -> Result<(), Fault> {
+    let workers = rayon::current_num_threads() as u64;
+    if workers == 1 {
+        return run(0..blocks);
+    }
     let (done, mut nanos) = match pace.is_short(blocks) {
-        true => run_while_short(blocks, run)?,
+        true => run_while_short(blocks, workers, run)?,
         false => (0, 0.0),
     };
     if done < blocks {
-        nanos += share_out(done..blocks, stop, run)?;
+        nanos += share_out(done..blocks, workers, stop, run)?;
     }
     pace.record(blocks, nanos);
     Ok(())
 }
 
 /// Runs blocks here until the rest look worth sharing. Gives how many ran, and their time.
-fn run_while_short(blocks: u64, run: &RunBlocks) -> Result<(u64, f64), Fault> {
+fn run_while_short(blocks: u64, workers: u64, run: &RunBlocks) -> Result<(u64, f64), Fault> {
     let start = Instant::now();
-    let (mut done, mut size) = (0, 1);
+    // This much costs little if the launch is long after all, and saves a call and a clock if not.
+    let (mut done, mut size) = (0, largest_chunk(blocks, workers));
     loop {
         run(done..done + size)?;
         done += size;
@@ -73,7 +82,7 @@ fn run_while_short(blocks: u64, run: &RunBlocks) -> Result<(u64, f64), Fault> {
             continue;
         }
         let nanos = nanos_since(start);
-        // The first block also pays for cold caches and the clock, so a tiny time predicts nothing.
+        // The first chunk also pays for cold caches and the clock, so a tiny time predicts nothing.
         let is_measured = nanos > WORTH_SHARING_NANOS / 8.0;
         if left == 0 || is_measured && nanos / done as f64 * left as f64 > WORTH_SHARING_NANOS {
             return Ok((done, nanos));
@@ -83,12 +92,13 @@ fn run_while_short(blocks: u64, run: &RunBlocks) -> Result<(u64, f64), Fault> {
 }
 
 /// Runs `blocks` on this thread and the current pool. Gives the time that all of them spent.
-fn share_out(blocks: Range<u64>, stop: &AtomicBool, run: &RunBlocks) -> Result<f64, Fault> {
-    let workers = (rayon::current_num_threads() as u64).min(blocks.end - blocks.start);
-    if workers == 1 {
-        let start = Instant::now();
-        return run(blocks).map(|()| nanos_since(start));
-    }
+fn share_out(
+    blocks: Range<u64>,
+    workers: u64,
+    stop: &AtomicBool,
+    run: &RunBlocks,
+) -> Result<f64, Fault> {
+    let workers = workers.min(blocks.end - blocks.start);
     let queue = Queue {
         next: AtomicU64::new(blocks.start),
         end: blocks.end,
@@ -97,11 +107,9 @@ fn share_out(blocks: Range<u64>, stop: &AtomicBool, run: &RunBlocks) -> Result<f
         fault: OnceLock::new(),
         nanos: AtomicU64::new(0),
     };
-    rayon::in_place_scope(|scope| {
-        for _ in 1..workers {
-            scope.spawn(|_| queue.work(run));
-        }
+    helpers::run_with(workers as usize - 1, &|| {
         queue.work(run);
+        asc_jit::release_large_frame();
     });
     match queue.fault.into_inner() {
         Some(fault) => Err(fault),
@@ -137,21 +145,24 @@ impl Queue<'_> {
         self.nanos.fetch_add(spent as u64, Relaxed);
     }
 
-    /// At least one block, if any is left, and never so many that other workers could go idle.
+    /// At least one block, if any is left.
     fn claim(&self, wanted: u64) -> Option<Range<u64>> {
         if self.stop.load(Relaxed) {
             return None;
         }
-        let end_from = |start| start + wanted.min((self.end - start) / (4 * self.workers)).max(1);
+        let end_from =
+            |start| start + wanted.clamp(1, largest_chunk(self.end - start, self.workers));
         let advance = |start| (start < self.end).then(|| end_from(start));
         let start = self.next.fetch_update(Relaxed, Relaxed, advance).ok()?;
         Some(start..end_from(start))
     }
 }
 
+/// The most blocks that one worker may take of those left, lest the others go idle.
+fn largest_chunk(left: u64, workers: u64) -> u64 {
+    (left / (4 * workers)).max(1)
+}
+
 fn nanos_since(start: Instant) -> f64 {
     start.elapsed().as_secs_f64() * 1e9
 }
-
-#[cfg(test)]
-mod tests;

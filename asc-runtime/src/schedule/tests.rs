@@ -6,7 +6,7 @@ use asc_ir::{FaultKind, Location};
 
 use super::*;
 
-fn in_pool<T: Send>(workers: usize, task: impl FnOnce() -> T + Send) -> T {
+pub fn in_pool<T: Send>(workers: usize, task: impl FnOnce() -> T + Send) -> T {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(workers);
     pool.build().unwrap().install(task)
 }
@@ -51,6 +51,19 @@ fn every_block_runs_once() {
             }
         }
     }
+}
+
+#[test]
+fn one_worker_takes_all_the_blocks_at_once() {
+    for nanos in [None, Some(0.0), Some(1e9)] {
+        assert_eq!(chunks(1, 1000, nanos).len(), 1);
+    }
+}
+
+#[test]
+fn a_launch_that_was_short_starts_with_a_share_that_leaves_room_for_help() {
+    assert_eq!(chunks(2, 64, Some(0.0))[0], 0..8);
+    assert_eq!(chunks(5, 19, Some(0.0))[0], 0..1);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod cache;
 mod errors;
 mod shapes;
+mod workers;
 
 use std::any::TypeId;
 

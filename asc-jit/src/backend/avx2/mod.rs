@@ -68,6 +68,6 @@ pub(super) fn compile(program: &Program, listings: Listings) -> Result<Code, Com
         executable: Some(Executable::new(&bytes)?),
         clif: None,
         asm,
-        frame_bytes: frame.bytes(),
+        stack_bytes: frame.bytes(),
     })
 }

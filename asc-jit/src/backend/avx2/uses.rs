@@ -86,7 +86,7 @@ impl<'a> Uses<'a> {
         let Calc::Binary(Binary::Xor, a, sign) = *calc else {
             return None;
         };
-        let flips = self.graph.regs[sign].ty.elem.bytes() == bytes
+        let flips = self.graph.regs[self.root(sign)].ty.elem.bytes() == bytes
             && self.constant(sign) == Some(&Constant::Splat(1 << (8 * bytes - 1)));
         flips.then_some(a)
     }

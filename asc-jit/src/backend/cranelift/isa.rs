@@ -30,6 +30,10 @@ pub(super) fn shared(backend: Backend) -> Result<&'static Isa, CompileError> {
 }
 
 fn build(backend: Backend) -> Result<Isa, Box<dyn Error>> {
+    // The frame's header and the argument words are read on these terms.
+    if cfg!(any(target_endian = "big", not(target_pointer_width = "64"))) {
+        return Err("it needs a 64-bit little-endian CPU".into());
+    }
     let mut flags = settings::builder();
     let verify = cfg!(debug_assertions).to_string();
     for (name, value) in [

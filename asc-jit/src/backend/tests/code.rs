@@ -132,7 +132,7 @@ fn a_polynomial_loop_spills_nothing() {
     }
     for ways in [1, 2, 4] {
         let code = polynomial_loop(Backend::Host, ways, 20).finish(ALL);
-        assert_eq!(code.frame_bytes, 0, "{}", code.asm.unwrap());
+        assert_eq!(code.stack_bytes, 0, "{}", code.asm.unwrap());
     }
 }
 
@@ -177,7 +177,7 @@ fn fill_many_pages(backend: Backend) {
     let sum = terms.iter().fold(start, add);
     b.store(0, sum);
     let code = b.finish(Listings::default());
-    assert!(code.frame_bytes > 15_000, "{}", code.frame_bytes);
+    assert!(code.stack_bytes > 15_000, "{}", code.stack_bytes);
     let mut memory = Memory::patterned();
     memory.write(0, 8, 3);
     memory.run(&code);

@@ -9,7 +9,28 @@ mod operations;
 mod optional;
 mod wide;
 
-use super::Backend;
+use std::cell::Cell;
+
+use super::{Backend, CompileError};
+
+thread_local! {
+    static REFUSING: Cell<Option<Backend>> = const { Cell::new(None) };
+}
+
+/// Runs `work` while `backend` fails on all that this thread gives it. No small program makes it.
+pub fn refusing<T>(backend: Backend, work: impl FnOnce() -> T) -> T {
+    REFUSING.set(Some(backend));
+    let result = work();
+    REFUSING.set(None);
+    result
+}
+
+pub fn check_not_refused(backend: Backend) -> Result<(), CompileError> {
+    match REFUSING.get() == Some(backend) {
+        true => Err(CompileError::Codegen("refused".into())),
+        false => Ok(()),
+    }
+}
 
 /// Those whose code can run here are run, and the others only compile.
 fn backends() -> impl Iterator<Item = Backend> + Clone {

@@ -154,3 +154,17 @@ fn an_integer_is_updated_where_it_lies() {
     assert_counts(&run(b, &mut memory), &[("sub qword ptr [", 1)]);
     assert_eq!([0, 8].map(|at| memory.read(at, 8)), expected);
 }
+
+#[test]
+fn a_sign_bit_in_every_other_lane_is_no_negation() {
+    let Some(mut b) = builder() else { return };
+    let signs = b.constant(vector(Elem::I64), &[1 << 31]);
+    let (x, signs) = (b.load(FLOATS, 0), b.def(FLOATS, Calc::Bitcast(signs)));
+    let flipped = b.def(FLOATS, Calc::Binary(Binary::Xor, x, signs));
+    let result = b.def(FLOATS, Calc::Fma(x, x, flipped));
+    b.store(0, result);
+    let mut memory = ramp();
+    run(b, &mut memory);
+    let found: [f32; 4] = std::array::from_fn(|lane| float_at(&memory, lane));
+    assert_eq!(found, [0.0, 2.0, 2.0, 12.0]);
+}
