@@ -45,7 +45,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         "the set's area came out as {area}"
     );
 
-    let path = std::env::args_os().nth(1).map_or_else(
+    // Under `cargo test` an argument is a filter or a flag, not a file.
+    let argument = std::env::args_os().nth(1).filter(|_| !cfg!(test));
+    let path = argument.map_or_else(
         || std::env::temp_dir().join("mandelbrot.png"),
         PathBuf::from,
     );
