@@ -11,8 +11,29 @@ use crate::private::{Arguments, Entry, GlobalVector, Simd, Simt, Words, describe
 
 /// What calling a kernel on the host gives: the kernel and its arguments. Nothing has run yet.
 ///
-/// `K` is the kind of kernel, which decides what `launch` takes. `B` stands for the function, and
-/// `A` holds the arguments, whose buffers stay borrowed until the launch returns.
+/// It keeps the buffers borrowed until it is launched or dropped, and can be sent to another thread.
+///
+/// `K` is the [kind](crate::kind) of kernel, which decides what `launch` takes. `B` stands for the
+/// function and `A` for the arguments. Their types may change, so leave them generic or opaque:
+///
+/// ```
+/// use asc_vf::prelude::*;
+/// use asc_vf::{Bound, kind};
+///
+/// #[simt_vf]
+/// fn scale(x: &mut [f32], factor: f32) {
+///     x[global_id()] *= factor;
+/// }
+///
+/// fn double<'a>(x: &'a mut [f32]) -> Bound<kind::Simt, impl Sized, impl Send + 'a> {
+///     scale(x, 2.0)
+/// }
+///
+/// let mut x = [1.0, 2.0];
+/// double(&mut x).launch(1, 2)?;
+/// assert_eq!(x, [2.0, 4.0]);
+/// # Ok::<(), asc_vf::Error>(())
+/// ```
 #[must_use = "a kernel does nothing until it is launched; call `.launch(..)` on it"]
 pub struct Bound<K, B, A> {
     arguments: A,
@@ -59,7 +80,8 @@ impl<K, B, A> Bound<K, B, A> {
         self
     }
 
-    /// Sets the size of each block's `dynamic_shared` memory.
+    /// Sets the size of each block's [`dynamic_shared`](crate::prelude::dynamic_shared) memory,
+    /// which is otherwise empty.
     pub fn shared_bytes(mut self, bytes: usize) -> Self {
         self.settings.shared_bytes = bytes;
         self

@@ -42,7 +42,40 @@ use __private as private;
 pub use asc_runtime::{Error, ErrorKind};
 pub use bound::Bound;
 pub use math::host;
+#[doc(no_inline)]
 pub use {bytemuck, half};
+
+/// The sealed bounds that only a few functions ask for.
+///
+/// The bounds of the [`prelude`] imply them where they can. Name one to be generic over all that
+/// such a function takes:
+///
+/// ```
+/// use asc_vf::bounds::Number;
+/// use asc_vf::prelude::*;
+///
+/// #[simt_vf]
+/// fn running_sums<T: Number>(x: &mut [T]) {
+///     x[lane_id()] = this_warp().inclusive_scan_add(x[lane_id()]);
+/// }
+///
+/// let (mut integers, mut floats) = ([1, 2, 3], [0.5, 0.25]);
+/// running_sums(&mut integers).launch(1, 3)?;
+/// running_sums(&mut floats).launch(1, 2)?;
+/// assert_eq!((integers, floats), ([1, 3, 6], [0.5, 0.75]));
+/// # Ok::<(), asc_vf::Error>(())
+/// ```
+pub mod bounds {
+    pub use crate::simd::address::Strides;
+    pub use crate::simd::bounds::{Indexed, Signed};
+    pub use crate::types::bounds::{Addend, Number, Vote};
+}
+
+/// The kinds of kernel, for naming a [`Bound`].
+pub mod kind {
+    #[doc(inline)]
+    pub use crate::private::{GlobalVector, Simd, Simt};
+}
 
 /// The attributes, types and functions that kernels are written with.
 pub mod prelude {
@@ -51,10 +84,13 @@ pub mod prelude {
         simt_callee, simt_vf,
     };
     pub use asc_runtime::{Dim3, IntoDim3, dim3};
-    pub use bytemuck::Pod;
+    #[doc(no_inline)]
+    pub use bytemuck::{Pod, Zeroable};
+    #[doc(no_inline)]
     pub use half::{bf16, f16};
 
     pub use crate::math::kernel::*;
+    #[doc(inline)]
     pub use crate::private::KernelType;
     pub use crate::simd::*;
     pub use crate::simt::*;

@@ -1,10 +1,8 @@
 use asc_vf::prelude::*;
 
 #[simd_vf]
-fn kernel(small: &[fp8_e4m3fn], bytes: &[u8], x: &[f32], wide: &[f64]) {
-    let (small, bytes, x) = (asc_load(small), asc_load(bytes), asc_load(x));
-    asc_add(small, small, Mask::ALL);
-    let _ = small * small;
+fn kernel(bytes: &[u8], x: &[f32], wide: &[f64]) {
+    let (bytes, x) = (asc_load(bytes), asc_load(x));
     asc_neg(bytes, Mask::ALL);
     asc_exp(bytes, Mask::ALL);
     asc_xor(x, x, Mask::ALL);

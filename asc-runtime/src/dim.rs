@@ -17,7 +17,8 @@ pub struct Dim3 {
     message = "`{Self}` is not the shape of a grid or block",
     label = "expected an integer, a tuple of two or three integers, or a `Dim3`"
 )]
-pub trait IntoDim3: sealed::Shape {}
+#[expect(private_bounds, reason = "it is sealed")]
+pub trait IntoDim3: Shape {}
 
 /// Extents as the user gave them, before any limit is applied.
 pub(crate) type Extents = [i128; 3];
@@ -40,17 +41,15 @@ pub fn dim3(shape: impl IntoDim3) -> Dim3 {
     }
 }
 
-mod sealed {
-    pub trait Shape {
-        fn extents(self) -> super::Extents;
-    }
-
-    pub trait Extent {
-        fn widen(self) -> i128;
-    }
+/// Seals [`IntoDim3`]. Were it public, its method would show through that bound.
+pub(crate) trait Shape {
+    fn extents(self) -> Extents;
 }
 
-use sealed::{Extent, Shape};
+/// An integer of any type.
+trait Extent {
+    fn widen(self) -> i128;
+}
 
 macro_rules! integer_shapes {
     ($($int:ty)*) => {$(

@@ -52,7 +52,7 @@ error_kinds! {
 /// A failed launch. `Display` and `Debug` both read like a compiler message:
 ///
 /// ```text
-/// error[OutOfBounds]: index 4 is out of bounds for length 4
+/// error[OutOfBounds]: index out of bounds: the len is 4 but the index is 4
 ///   --> src/main.rs:10
 ///    = in kernel `scale`, block (0, 0, 0), thread (4, 0, 0)
 /// ```

@@ -7,23 +7,24 @@ use bytemuck::{Pod, cast};
 use half::{bf16, f16};
 
 use super::half::{apply, divide};
-use crate::private::ByValue;
+use crate::private::{ByValue, KernelType};
 use crate::types::{Half, bf16x2, f16x2};
 
-/// The type of a pair's fields. Nothing outside this crate can name it.
-pub trait Halves {
+/// Seals [`HalfPair`], and gives the type of a pair's fields.
+trait Sealed: ByValue {
     type Half: Half;
 }
 
-/// `f16x2` or `bf16x2`.
+/// `f16x2` or `bf16x2`, which [`h2exp`](crate::prelude::h2exp) and its kin take.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not `f16x2` or `bf16x2`")]
-pub trait HalfPair: Halves + Pod + ByValue + Debug + PartialEq + Send + Sync {}
+#[expect(private_bounds, reason = "it is sealed")]
+pub trait HalfPair: Sealed + KernelType + Pod + Debug + PartialEq + Send + Sync {}
 
-impl Halves for f16x2 {
+impl Sealed for f16x2 {
     type Half = f16;
 }
 
-impl Halves for bf16x2 {
+impl Sealed for bf16x2 {
     type Half = bf16;
 }
 

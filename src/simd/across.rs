@@ -3,22 +3,23 @@
 use asc_ir::BinaryOp;
 use asc_macros::library;
 
+use super::bounds::with_arithmetic;
 use super::{Mask, Vector};
-use crate::types::{Lane, Number};
+use crate::types::Lane;
 
 /// The sum of the lanes that are on in lane 0, and zero elsewhere. The sum of none is zero.
 ///
 /// Lanes pair at distances `LANES / 2`, `LANES / 4`, .. 1, and each addition rounds to `T`.
-#[library(Simd, |cx, call| simd::across::reduce(cx, call, BinaryOp::Add))]
-pub fn asc_reduce_sum<T: Lane + Number>(v: Vector<T>, mask: Mask) -> Vector<T>;
+#[library(Simd, |cx, call| simd::across::reduce(cx, with_arithmetic(call)?, BinaryOp::Add))]
+pub fn asc_reduce_sum<T: Lane>(v: Vector<T>, mask: Mask) -> Vector<T>;
 
 /// The least of the lanes that are on in lane 0, and zero elsewhere. The least of none is zero.
-#[library(Simd, |cx, call| simd::across::reduce(cx, call, BinaryOp::Min))]
-pub fn asc_reduce_min<T: Lane + Number>(v: Vector<T>, mask: Mask) -> Vector<T>;
+#[library(Simd, |cx, call| simd::across::reduce(cx, with_arithmetic(call)?, BinaryOp::Min))]
+pub fn asc_reduce_min<T: Lane>(v: Vector<T>, mask: Mask) -> Vector<T>;
 
 /// The greatest of the lanes that are on in lane 0, and zero elsewhere. That of none is zero.
-#[library(Simd, |cx, call| simd::across::reduce(cx, call, BinaryOp::Max))]
-pub fn asc_reduce_max<T: Lane + Number>(v: Vector<T>, mask: Mask) -> Vector<T>;
+#[library(Simd, |cx, call| simd::across::reduce(cx, with_arithmetic(call)?, BinaryOp::Max))]
+pub fn asc_reduce_max<T: Lane>(v: Vector<T>, mask: Mask) -> Vector<T>;
 
 /// `a[0], b[0], a[1], b[1]` and so on, as two registers.
 #[library(Simd, simd::across::interleave)]

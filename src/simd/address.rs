@@ -23,12 +23,15 @@ impl<const BITS: u32> KernelType for AddrReg<BITS> {
 #[diagnostic::do_not_recommend]
 impl<const BITS: u32> Index for AddrReg<BITS> {}
 
-/// One to four strides.
+/// The strides of an address register: a `u32`, or an array of one to four.
 #[diagnostic::on_unimplemented(
     message = "an address register takes one to four `u32` strides, not `{Self}`",
     label = "expected a `u32`, or an array of one to four"
 )]
-pub trait Strides {}
+#[expect(private_bounds, reason = "it is sealed")]
+pub trait Strides: Sealed {}
+
+trait Sealed {}
 
 macro_rules! implement {
     ($bound:ty: $($ty:ty),*) => {$(
@@ -37,6 +40,7 @@ macro_rules! implement {
     )*};
 }
 
+implement!(Sealed: u32, [u32; 1], [u32; 2], [u32; 3], [u32; 4]);
 implement!(Strides: u32, [u32; 1], [u32; 2], [u32; 3], [u32; 4]);
 
 /// A lane of `BITS` bits.

@@ -1,26 +1,42 @@
-//! Which types of lane each function is for. Generic code gets these from the public bounds.
+//! Which types of lane each function is for.
 
 use std::ops::Neg;
 
+use asc_ir::lower::{Call, Lowered, refuse};
+
 use crate::types::{Half, Lane, Number};
 
-/// A number that can be negative.
+/// The call, unless its lanes have no arithmetic.
+///
+/// A bound that left out fp8 would also leave out every kernel that is generic over [`Lane`].
+pub(super) fn with_arithmetic<'a, 'b>(call: &'a Call<'b>) -> Lowered<&'a Call<'b>> {
+    match call.generic_scalar(0)? {
+        lane if lane.is_fp8() => refuse(format!(
+            "`{lane}` is for storage and has no arithmetic; convert the lanes with `asc_convert`"
+        )),
+        _ => Ok(call),
+    }
+}
+
+/// A signed integer or a [`Float`](crate::types::Float): what [`asc_neg`](super::asc_neg) and
+/// [`asc_abs`](super::asc_abs) take.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a signed integer, `f16`, `bf16` or `f32`",
     note = "only those have a negation and an absolute value"
 )]
-pub trait Signed {}
+pub trait Signed: Number + Neg<Output = Self> {}
 
 #[diagnostic::do_not_recommend]
-impl<T: Number + Neg> Signed for T {}
+impl<T: Number + Neg<Output = T>> Signed for T {}
 
-/// A lane of 16 or 32 bits.
+/// A lane of 16 or 32 bits, which [`asc_gather`](super::asc_gather) and
+/// [`asc_scatter`](super::asc_scatter) take.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be gathered or scattered",
     note = "16-bit data takes a `Vector<u16>` of indices, and 32-bit data a `Vector<u32>`"
 )]
 pub trait Indexed: Lane {
-    /// The unsigned integer of the same size.
+    /// The type of the indices: the unsigned integer of the same size.
     type Index: Lane;
 }
 

@@ -2,8 +2,9 @@
 
 use asc_macros::library;
 
+use super::bounds::with_arithmetic;
 use super::{Mask, Vector};
-use crate::types::{Lane, Number};
+use crate::types::Lane;
 
 /// Writes `x` to the lanes of `v` that are on, and keeps the others.
 #[library(Simd, simd::fill::merge)]
@@ -18,5 +19,5 @@ pub fn asc_duplicate_scalar<T: Lane>(x: T, mask: Mask) -> Vector<T>;
 pub fn asc_duplicate<T: Lane>(v: Vector<T>, mask: Mask) -> Vector<T>;
 
 /// `start + i` in lane `i`.
-#[library(Simd, simd::fill::arange)]
-pub fn asc_arange<T: Lane + Number>(start: T) -> Vector<T>;
+#[library(Simd, |cx, call| simd::fill::arange(cx, with_arithmetic(call)?))]
+pub fn asc_arange<T: Lane>(start: T) -> Vector<T>;

@@ -4,7 +4,7 @@ mod access;
 mod across;
 pub(crate) mod address;
 mod arithmetic;
-mod bounds;
+pub(crate) mod bounds;
 mod compare;
 mod fill;
 mod mask;

@@ -10,11 +10,14 @@ use asc_macros::library;
 use super::Mask;
 use super::bounds::Signed;
 use crate::private::{KernelType, Operand, Visited, Visitor};
-use crate::types::{Int, Lane, Number};
+use crate::types::{Int, Lane};
 
 /// A 256-byte register of any 8-, 16- or 32-bit scalar. It only exists in SIMD code.
 ///
 /// It has the arithmetic and bitwise operators of `T`, which act on all lanes. Integers wrap.
+///
+/// The fp8 types are for storage. Arithmetic on their lanes, by an operator or a function, is
+/// `Unsupported` at launch: use [`asc_convert`] first.
 #[derive(Clone, Copy)]
 pub struct Vector<T>(PhantomData<T>);
 
@@ -50,8 +53,11 @@ impl<T: Lane> Operand for Vector<T> {}
 
 // These are for rustc to check kernels against. On the host a register holds nothing.
 macro_rules! operators {
-    ($($bound:ident: $($operator:ident $method:ident $assigning:ident $assign:ident),*;)*) => {$($(
-        impl<T: Lane + $bound> ops::$operator for Vector<T> {
+    ($bounds:tt $($operator:ident $method:ident $assigning:ident $assign:ident),*) => {
+        $(operators!(@one $bounds $operator $method $assigning $assign);)*
+    };
+    (@one [$($bounds:tt)*] $operator:ident $method:ident $assigning:ident $assign:ident) => {
+        impl<T: $($bounds)*> ops::$operator for Vector<T> {
             type Output = Self;
 
             fn $method(self, _: Self) -> Self {
@@ -59,18 +65,21 @@ macro_rules! operators {
             }
         }
 
-        impl<T: Lane + $bound> ops::$assigning for Vector<T> {
+        impl<T: $($bounds)*> ops::$assigning for Vector<T> {
             fn $assign(&mut self, _: Self) {}
         }
-    )*)*};
+    };
 }
 
 operators! {
-    Number: Add add AddAssign add_assign, Sub sub SubAssign sub_assign,
-        Mul mul MulAssign mul_assign, Div div DivAssign div_assign, Rem rem RemAssign rem_assign;
-    Int: BitAnd bitand BitAndAssign bitand_assign, BitOr bitor BitOrAssign bitor_assign,
-        BitXor bitxor BitXorAssign bitxor_assign, Shl shl ShlAssign shl_assign,
-        Shr shr ShrAssign shr_assign;
+    [Lane] Add add AddAssign add_assign, Sub sub SubAssign sub_assign,
+    Mul mul MulAssign mul_assign, Div div DivAssign div_assign, Rem rem RemAssign rem_assign
+}
+
+operators! {
+    [Lane + Int] BitAnd bitand BitAndAssign bitand_assign, BitOr bitor BitOrAssign bitor_assign,
+    BitXor bitxor BitXorAssign bitxor_assign, Shl shl ShlAssign shl_assign,
+    Shr shr ShrAssign shr_assign
 }
 
 impl<T: Lane + Signed> ops::Neg for Vector<T> {

@@ -2,17 +2,18 @@
 
 use asc_macros::library;
 
-use crate::private::{ByValue, KernelType, Visited, Visitor};
+use crate::private::{KernelType, Visited, Visitor};
 use crate::types::{Number, Vote};
 
-/// All the threads of the block.
+/// All the threads of the block, as [`this_thread_block`] gives them.
 #[derive(Clone, Copy)]
 pub struct ThreadBlock(());
 
 /// `N` neighbouring threads of a warp, where `N` is a power of two up to 32.
 ///
 /// Its votes, shuffles, reductions and scans cover the threads that are *active* at the call: those
-/// that exist, and that control flow has brought there together.
+/// that exist, and that control flow has brought there together. A shuffle moves a scalar, or an
+/// array, tuple or struct of up to 64 of them; anything else is `Unsupported` at launch.
 #[derive(Clone, Copy)]
 pub struct Tile<const N: u32>(());
 
@@ -73,22 +74,22 @@ impl<const N: u32> Tile<N> {
 
     /// The `value` of the thread whose rank is `rank % N`, or the caller's own if that is inactive.
     #[library(Simt, |cx, call| tile::Tile::of(call)?.shuffle(cx, call, tile::Source::Rank))]
-    pub fn shfl<T: ByValue>(self, value: T, rank: u32) -> T;
+    pub fn shfl<T: KernelType + Copy>(self, value: T, rank: u32) -> T;
 
     /// The `value` of the thread `delta` ranks below, or the caller's own if that is outside the
     /// tile or inactive.
     #[library(Simt, |cx, call| tile::Tile::of(call)?.shuffle(cx, call, tile::Source::Up))]
-    pub fn shfl_up<T: ByValue>(self, value: T, delta: u32) -> T;
+    pub fn shfl_up<T: KernelType + Copy>(self, value: T, delta: u32) -> T;
 
     /// The `value` of the thread `delta` ranks above, or the caller's own if that is outside the
     /// tile or inactive.
     #[library(Simt, |cx, call| tile::Tile::of(call)?.shuffle(cx, call, tile::Source::Down))]
-    pub fn shfl_down<T: ByValue>(self, value: T, delta: u32) -> T;
+    pub fn shfl_down<T: KernelType + Copy>(self, value: T, delta: u32) -> T;
 
     /// The `value` of the thread whose rank is the caller's `^ mask`, or the caller's own if that is
     /// outside the tile or inactive.
     #[library(Simt, |cx, call| tile::Tile::of(call)?.shuffle(cx, call, tile::Source::Xor))]
-    pub fn shfl_xor<T: ByValue>(self, value: T, mask: u32) -> T;
+    pub fn shfl_xor<T: KernelType + Copy>(self, value: T, mask: u32) -> T;
 
     /// The sum over the active threads, for each of them. Integers wrap, and floats pair at
     /// distances `N / 2`, `N / 4`, .. 1.

@@ -9,6 +9,8 @@ use crate::private::KernelType;
 ///
 /// Each call site, after inlining, has its own, and gives the same one on every trip of a loop. Its
 /// contents are valid but unspecified until written. A block has 248 KiB, with the dynamic memory.
+///
+/// `T` is a number, a struct that derives both traits, or an array of them.
 #[library(Block, shared::fixed)]
 pub fn shared<T: Pod + KernelType>() -> &'static mut T;
 

@@ -2,7 +2,7 @@
 
 use asc_macros::library;
 
-use crate::private::ByValue;
+use crate::private::KernelType;
 use crate::types::Vote;
 
 /// [`any`](super::Tile::any) in the thread's warp.
@@ -19,19 +19,19 @@ pub fn asc_ballot<T: Vote>(vote: T) -> u32;
 
 /// [`shfl`](super::Tile::shfl) in the thread's warp.
 #[library(Simt, |cx, call| tile::Tile::WARP.shuffle(cx, call, tile::Source::Rank))]
-pub fn asc_shfl<T: ByValue>(value: T, lane: u32) -> T;
+pub fn asc_shfl<T: KernelType + Copy>(value: T, lane: u32) -> T;
 
 /// [`shfl_up`](super::Tile::shfl_up) in the thread's warp.
 #[library(Simt, |cx, call| tile::Tile::WARP.shuffle(cx, call, tile::Source::Up))]
-pub fn asc_shfl_up<T: ByValue>(value: T, delta: u32) -> T;
+pub fn asc_shfl_up<T: KernelType + Copy>(value: T, delta: u32) -> T;
 
 /// [`shfl_down`](super::Tile::shfl_down) in the thread's warp.
 #[library(Simt, |cx, call| tile::Tile::WARP.shuffle(cx, call, tile::Source::Down))]
-pub fn asc_shfl_down<T: ByValue>(value: T, delta: u32) -> T;
+pub fn asc_shfl_down<T: KernelType + Copy>(value: T, delta: u32) -> T;
 
 /// [`shfl_xor`](super::Tile::shfl_xor) in the thread's warp.
 #[library(Simt, |cx, call| tile::Tile::WARP.shuffle(cx, call, tile::Source::Xor))]
-pub fn asc_shfl_xor<T: ByValue>(value: T, mask: u32) -> T;
+pub fn asc_shfl_xor<T: KernelType + Copy>(value: T, mask: u32) -> T;
 
 /// A bit for each lane of the warp that is active here.
 #[library(Simt, tile::active_mask)]

@@ -1,6 +1,6 @@
 //! The scalar types, and the bounds for generic kernels.
 
-mod bounds;
+pub(crate) mod bounds;
 mod fp8;
 mod pair;
 
