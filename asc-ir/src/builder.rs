@@ -80,13 +80,7 @@ impl Builder {
         self.emitted += 1;
         let site = self.site;
         let list = self.open.last_mut().expect("the kernel's own list is open");
-        if !matches!(
-            list.last(),
-            Some(Stmt {
-                op: Op::Break(_),
-                ..
-            })
-        ) {
+        if final_break(list).is_none() {
             list.push(Stmt { op, site });
         }
     }

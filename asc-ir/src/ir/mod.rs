@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 pub use message::{FaultKind, Location, Message};
 pub use op::{AtomicOp, Expr, Mode, Op, Stmt, Threads};
 pub use scalar::{BinaryOp, CompareOp, Ty, UnaryOp};
-pub use walk::{any_stmt, walk, walk_mut};
+pub use walk::{any_stmt, final_break, retarget, statement_count, walk, walk_mut};
 
 /// The threads in a warp.
 pub const WARP_SIZE: u32 = 32;

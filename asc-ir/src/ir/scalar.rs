@@ -20,12 +20,6 @@ pub enum Ty {
 }
 
 impl Ty {
-    /// The integer types.
-    pub const INTS: [Ty; 8] = {
-        use Ty::*;
-        [I8, I16, I32, I64, U8, U16, U32, U64]
-    };
-
     /// The bits in a value; one for `Bool`.
     pub fn bits(self) -> u32 {
         match self {
@@ -42,7 +36,7 @@ impl Ty {
         self.bits().div_ceil(8)
     }
 
-    /// Whether this is one of [`Ty::INTS`].
+    /// Whether this is an integer, signed or not.
     pub fn is_int(self) -> bool {
         !matches!(self, Ty::Bool | Ty::F32 | Ty::F64 | Ty::Ptr)
     }

@@ -1,6 +1,6 @@
 //! Traversal of operands and nested statements.
 
-use super::{Expr, Op, Stmt, Value};
+use super::{Expr, Label, Op, Stmt, Value};
 
 impl Expr {
     /// The same expression with each operand replaced, in order.
@@ -135,4 +135,28 @@ pub fn walk_mut(body: &mut [Stmt], f: &mut impl FnMut(&mut Stmt)) {
 pub fn any_stmt(body: &[Stmt], test: &impl Fn(&Op) -> bool) -> bool {
     body.iter()
         .any(|stmt| test(&stmt.op) || stmt.op.bodies().any(|body| any_stmt(body, test)))
+}
+
+/// How many statements there are, at any depth.
+pub fn statement_count(body: &[Stmt]) -> usize {
+    let mut count = 0;
+    walk(body, &mut |_| count += 1);
+    count
+}
+
+/// The label that the last statement of `body` breaks to, if it is a break.
+pub fn final_break(body: &[Stmt]) -> Option<Label> {
+    match body.last()?.op {
+        Op::Break(label) => Some(label),
+        _ => None,
+    }
+}
+
+/// Makes the breaks to one label go to another.
+pub fn retarget(body: &mut [Stmt], from: Label, to: Label) {
+    walk_mut(body, &mut |stmt| {
+        if stmt.op == Op::Break(from) {
+            stmt.op = Op::Break(to);
+        }
+    });
 }

@@ -8,8 +8,8 @@ use std::mem::{swap, take};
 
 use cranelift_entity::EntitySet;
 
-use super::{changes_memory, final_break, negation};
-use crate::{Kernel, Label, Mode, Op, Stmt, any_stmt, walk_mut};
+use super::{changes_memory, negation};
+use crate::{Kernel, Label, Mode, Op, Stmt, any_stmt, final_break, walk_mut};
 
 /// In each SIMT region with a barrier, makes threads leave as soon as nothing with an effect is
 /// ahead of them, and lets an arm that leaves run before an arm that waits.

@@ -9,8 +9,10 @@ use std::mem::{swap, take};
 
 use cranelift_entity::SecondaryMap;
 
-use super::{changes_memory, final_break, negation};
-use crate::{Expr, Kernel, Label, Mode, Op, Site, Stmt, Value, any_stmt, walk, walk_mut};
+use super::{changes_memory, negation};
+use crate::{
+    Expr, Kernel, Label, Mode, Op, Site, Stmt, Value, any_stmt, final_break, retarget, walk,
+};
 
 /// Each break that is removed nests the rest of its block one level deeper.
 const MAX_REMOVED_BREAKS: u32 = 16;
@@ -176,11 +178,7 @@ impl Flatten<'_> {
                 return body;
             }
             Op::Loop(inner, ref mut nested) | Op::Block(inner, ref mut nested) => {
-                walk_mut(nested, &mut |stmt| {
-                    if stmt.op == Op::Break(label) {
-                        stmt.op = Op::Break(inner);
-                    }
-                });
+                retarget(nested, label, inner);
             }
             _ => {}
         }

@@ -7,7 +7,7 @@ use cranelift_entity::SecondaryMap;
 use super::trips::{self, Unrolling};
 use super::values::Values;
 use super::variables::{Changes, Content, Variables};
-use super::{Switches, changes_memory, duplicate, final_break};
+use super::{Switches, changes_memory, duplicate};
 use crate::*;
 
 /// Takes what unrolling adds from `growth`. Tells whether [`Switches::divide`] has work to do.

@@ -22,7 +22,7 @@ mod variables;
 pub use duplicate::duplicate;
 pub use exits::settle_exits;
 
-use crate::{Expr, Kernel, Label, Op, Site, Stmt, UnaryOp, Value, walk};
+use crate::{Expr, Kernel, Op, Site, Stmt, UnaryOp, Value, statement_count};
 
 macro_rules! switches {
     ($($(#[$doc:meta])* $name:ident,)*) => {
@@ -112,20 +112,6 @@ pub fn simplify(kernel: &mut Kernel, switches: &Switches) {
             }
             divide = true;
         }
-    }
-}
-
-fn statement_count(body: &[Stmt]) -> usize {
-    let mut count = 0;
-    walk(body, &mut |_| count += 1);
-    count
-}
-
-/// The label that the last statement of `body` breaks to, if it is a break.
-fn final_break(body: &[Stmt]) -> Option<Label> {
-    match body.last()?.op {
-        Op::Break(label) => Some(label),
-        _ => None,
     }
 }
 

@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::statement_count;
-use crate::{Expr, Kernel, Op, Stmt, Value, Var, any_stmt, eval, walk};
+use crate::{Expr, Kernel, Op, Stmt, Value, Var, any_stmt, eval, statement_count, walk};
 
 const MAX_TRIPS: usize = 32;
 /// The most statements that may be left of one unrolled loop.

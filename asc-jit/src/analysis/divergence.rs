@@ -3,7 +3,7 @@
 //! A thread that has taken a branch or a break without the others *waits* at the end of that
 //! construct. Shapes speak only of the threads that do not wait.
 
-use asc_ir::{Expr, Kernel, Label, Op, Space, Stmt, Threads, Value, Var, any_stmt};
+use asc_ir::{Expr, Kernel, Label, Op, Space, Stmt, Threads, Value, Var, any_stmt, final_break};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -157,16 +157,7 @@ impl Search<'_> {
             Op::Break(_) => return Seam::Boundary,
             _ if any_stmt(std::slice::from_ref(stmt), &Op::is_barrier) => return Seam::Boundary,
             Op::If { cond, .. } if uniform(cond) => {
-                let breaks = |arm: &Vec<Stmt>| {
-                    matches!(
-                        arm.last(),
-                        Some(Stmt {
-                            op: Op::Break(_),
-                            ..
-                        })
-                    )
-                };
-                return if stmt.op.bodies().any(breaks) {
+                return if stmt.op.bodies().any(|arm| final_break(arm).is_some()) {
                     Seam::Boundary
                 } else {
                     Seam::Stretch

@@ -6,7 +6,7 @@ mod locals;
 mod narrow;
 mod split;
 
-use asc_ir::{Builder, Kernel, Label, Mode, Op, Stmt, Threads, any_stmt, walk_mut};
+use asc_ir::{Builder, Kernel, Mode, Op, Stmt, Threads, any_stmt};
 
 pub use layout::has_collectives;
 pub use narrow::narrow_regions;
@@ -83,13 +83,4 @@ pub fn rewrite_statements(
             rewrite(b, op);
         }
     })
-}
-
-/// Makes the breaks to one label go to another.
-pub fn retarget(body: &mut [Stmt], from: Label, to: Label) {
-    walk_mut(body, &mut |stmt| {
-        if stmt.op == Op::Break(from) {
-            stmt.op = Op::Break(to);
-        }
-    });
 }

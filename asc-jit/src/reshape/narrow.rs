@@ -1,6 +1,6 @@
 //! Turns `if thread_idx().x < d { .. }` around a whole region into the bound of its loop.
 
-use asc_ir::{BinaryOp, CompareOp, Expr, Kernel, Mode, Op, Stmt, Threads, Ty, Value};
+use asc_ir::{BinaryOp, CompareOp, Expr, Kernel, Mode, Op, Stmt, Threads, Ty, Value, final_break};
 
 use super::rewrite_regions;
 use crate::analysis::Definitions;
@@ -75,13 +75,7 @@ fn take_bound(
         return None;
     }
     let below = below.clone();
-    let end = if matches!(
-        below.last(),
-        Some(Stmt {
-            op: Op::Break(_),
-            ..
-        })
-    ) {
+    let end = if final_break(&below).is_some() {
         region.body.len()
     } else {
         at + 1

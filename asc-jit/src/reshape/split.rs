@@ -15,11 +15,11 @@
 
 use asc_ir::{
     AtomicOp, Builder, Expr, FaultKind, Label, Message, Op, Space, Stmt, Threads, Ty, Value, Var,
-    walk,
+    retarget, walk,
 };
 use rustc_hash::FxHashSet;
 
-use super::{Layout, crossing, extend, retarget, rewrite_statements};
+use super::{Layout, crossing, extend, rewrite_statements};
 use crate::analysis::{Definitions, Divergence, Scope, Seam};
 
 pub fn split(b: &mut Builder, definitions: &Definitions, layout: &Layout, region: &Threads) {

@@ -2,31 +2,31 @@
 
 use asc_ir::{
     BinaryOp, Builder, CompareOp, Expr, LOCKSTEP_LANES, Mode, Op, Stmt, Threads, Ty, UnaryOp,
-    Value, WARP_SIZE, walk,
+    Value, WARP_SIZE, final_break, walk,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::guard::Guard;
 use super::induction::{Counter, find_counter};
-use super::ranges::{Range, Ranges, Reach, Sources};
+use super::ranges::{Ranges, Reach};
 use crate::analysis::Definitions;
 
 /// `i >= k` with a constant up to here is taken for a stencil's edge, and a larger one for an end.
 const WIDEST_HALO: i128 = 32;
 
 pub struct Assumptions<'a> {
-    ranges: Ranges<'a>,
+    pub(super) ranges: Ranges<'a>,
     /// Whether to assume what may be false.
     guess: bool,
     guards_a_trip: bool,
     mode: Option<Mode>,
     /// What the guard knows to be true wherever the current statement runs.
-    path: Value,
+    pub(super) path: Value,
     /// The conditions that a check demands.
     checked: FxHashSet<Value>,
     /// The integers that go into an address.
     indices: FxHashSet<Value>,
-    counters: Vec<Counter>,
+    pub(super) counters: Vec<Counter>,
     decided: FxHashMap<Value, bool>,
 }
 
@@ -177,13 +177,7 @@ impl<'a> Assumptions<'a> {
             if self.truth(cond) != Some(!truth) {
                 self.statements(arm, Some((cond, truth)));
             }
-            goes_on[usize::from(truth)] = !matches!(
-                arm.last(),
-                Some(Stmt {
-                    op: Op::Break(_),
-                    ..
-                })
-            );
+            goes_on[usize::from(truth)] = final_break(arm).is_none();
         }
         if goes_on[0] != goes_on[1] {
             let path = self.path;
@@ -356,116 +350,5 @@ impl<'a> Assumptions<'a> {
             _ => self.widen(ty, b, budget),
         };
         self.ranges.guard.b.binary(op, a, b)
-    }
-
-    /// Narrows ranges, for the rest of this list, by a condition that is known.
-    fn learn(&mut self, cond: Value, truth: bool) {
-        if self.truth(cond).is_some() {
-            return;
-        }
-        if let Some(cond) = self.ranges.invariant(cond) {
-            let holds = if truth {
-                cond
-            } else {
-                self.ranges.guard.not(cond)
-            };
-            self.path = self.ranges.guard.and(self.path, holds);
-        } else if let Some(&counter) = self
-            .counters
-            .last()
-            .filter(|counter| counter.done == cond && !truth)
-        {
-            let range = self.counter_range(counter);
-            self.ranges.set(counter.current, range);
-        } else {
-            match self.ranges.definitions.get(cond) {
-                Some(Expr::Unary(UnaryOp::Not, a)) => self.learn(a, !truth),
-                Some(Expr::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b))
-                    if truth == (op == BinaryOp::And) =>
-                {
-                    self.learn(a, truth);
-                    self.learn(b, truth);
-                }
-                Some(Expr::Compare(op @ (CompareOp::Lt | CompareOp::Le), a, b)) => {
-                    let (less, more) = if truth { (a, b) } else { (b, a) };
-                    self.order(less, more, i128::from((op == CompareOp::Lt) == truth));
-                }
-                Some(Expr::Compare(op, a, b))
-                    if self.ranges.constant(b) == Some(0)
-                        && truth == (op == CompareOp::Ne)
-                        && !self.ranges.ty(a).is_signed() =>
-                {
-                    self.order(b, a, 1);
-                }
-                _ => {}
-            }
-        }
-    }
-
-    /// Learns that `less + gap <= more`.
-    fn order(&mut self, less: Value, more: Value, gap: i128) -> Option<()> {
-        let (low, high) = (self.ranges.range(less)?, self.ranges.range(more)?);
-        let gap = self.ranges.fixed(gap, gap);
-        if self.ranges.invariant(less).is_none() {
-            let cap = self.ranges.combine(BinaryOp::Sub, high, gap);
-            let capped = self.ranges.combine(BinaryOp::Min, low, cap);
-            let limits = (low.limits.0, capped.limits.1.max(low.limits.0));
-            self.ranges.set(
-                less,
-                Some(Range {
-                    high: capped.high,
-                    valid: capped.valid,
-                    limits,
-                    ..low
-                }),
-            );
-        }
-        if self.ranges.invariant(more).is_none() {
-            let floor = self.ranges.combine(BinaryOp::Add, low, gap);
-            let raised = self.ranges.combine(BinaryOp::Max, high, floor);
-            let limits = (raised.limits.0.min(high.limits.1), high.limits.1);
-            self.ranges.set(
-                more,
-                Some(Range {
-                    low: raised.low,
-                    valid: raised.valid,
-                    limits,
-                    ..high
-                }),
-            );
-        }
-        Some(())
-    }
-
-    fn counter_range(&mut self, counter: Counter) -> Option<Range> {
-        use BinaryOp::*;
-        let ranges = &mut self.ranges;
-        let (start, end, step) = (
-            ranges.range(counter.start)?,
-            ranges.range(counter.end)?,
-            ranges.addend(counter.step)?,
-        );
-        let (step, one) = (ranges.within(step, 1, i128::MAX), ranges.fixed(1, 1));
-        let mut last = ranges.combine(Sub, end, one);
-        let past = ranges.combine(Add, last, step);
-        let past = ranges.within(past, i128::MIN, ranges.ty(counter.current).range().1);
-        if start.low == start.high && step.low == step.high && step.limits != (1, 1) {
-            let span = ranges.combine(Sub, last, start);
-            let beyond = ranges.guard.binary(Rem, span.high, step.low);
-            last.high = ranges.guard.binary(Sub, last.high, beyond);
-        }
-        let valid = ranges.guard.and(past.valid, start.valid);
-        let limits = (start.limits.0, last.limits.1.max(start.limits.0));
-        let sources = Sources {
-            trip: true,
-            ..start.sources
-        };
-        Some(Range {
-            low: start.low,
-            high: last.high,
-            valid,
-            limits,
-            sources,
-        })
     }
 }

@@ -1,6 +1,6 @@
 //! Finds the counters of loops.
 
-use asc_ir::{BinaryOp, CompareOp, Expr, Op, Stmt, Value, Var, any_stmt, walk};
+use asc_ir::{BinaryOp, CompareOp, Expr, Op, Stmt, Value, Var, any_stmt, final_break, walk};
 
 use crate::analysis::Definitions;
 
@@ -41,7 +41,7 @@ pub fn find_counter(definitions: &Definitions, before: &[Stmt], body: &[Stmt]) -
     let Expr::Get(var) = definitions.get(current)? else {
         return None;
     };
-    let leaves = matches!(then.last()?.op, Op::Break(_)) && otherwise.is_empty();
+    let leaves = final_break(then).is_some() && otherwise.is_empty();
     let is_read_here = body[..test]
         .iter()
         .any(|stmt| matches!(stmt.op, Op::Let(value, _) if value == current));

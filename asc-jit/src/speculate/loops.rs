@@ -12,7 +12,7 @@
 
 use asc_ir::{
     BinaryOp, Builder, Expr, Kernel, Label, Mode, Op, Stmt, Threads, Value, Var, WARP_SIZE,
-    any_stmt, passes, walk,
+    any_stmt, passes, retarget, statement_count, walk,
 };
 use cranelift_entity::EntityRef;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -21,7 +21,7 @@ use super::assume::Assumptions;
 use super::induction::{Counter, find_counter};
 use super::ranges::Reach;
 use crate::analysis::{Definitions, Divergence, Scope};
-use crate::reshape::{extend, retarget, rewrite_regions, rewrite_statements};
+use crate::reshape::{extend, rewrite_regions, rewrite_statements};
 
 /// The most statements in a loop that is copied.
 const LARGEST_LOOP: usize = 2000;
@@ -104,9 +104,7 @@ impl Versioner<'_> {
         });
         let runs_once_a_block =
             self.region.mode == Mode::Lockstep || any_stmt(body, &Op::is_barrier);
-        let mut size = 0;
-        walk(body, &mut |_| size += 1);
-        if size > LARGEST_LOOP || !(strided.is_some() || runs_once_a_block) {
+        if statement_count(body) > LARGEST_LOOP || !(strided.is_some() || runs_once_a_block) {
             return None;
         }
         let [end, rest] = [(); 2].map(|()| self.b.new_label());

@@ -14,6 +14,7 @@ mod assume;
 mod counters;
 mod guard;
 mod induction;
+mod learn;
 mod loops;
 mod ranges;
 

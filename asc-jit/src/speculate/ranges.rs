@@ -322,7 +322,7 @@ impl<'a> Ranges<'a> {
     }
 
     /// From zero to the top of `range`, plus `slack`.
-    pub fn up_to(&mut self, range: Range, slack: i128) -> Range {
+    fn up_to(&mut self, range: Range, slack: i128) -> Range {
         let range = self.within(range, -slack, LARGEST);
         let slack = self.fixed(slack, slack);
         let top = self.combine(BinaryOp::Add, range, slack);

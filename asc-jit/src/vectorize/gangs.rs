@@ -1,6 +1,6 @@
 //! The loops that take a region's threads a gang at a time.
 
-use asc_ir::{Expr, Kernel, LOCKSTEP_LANES, Mode, Op, Threads, WARP_SIZE, walk};
+use asc_ir::{Expr, Kernel, LOCKSTEP_LANES, Mode, Op, Threads, WARP_SIZE, statement_count, walk};
 
 use super::{Pieces, Vectorizer};
 use crate::Options;
@@ -120,8 +120,7 @@ impl Vectorizer<'_> {
         let lanes = u64::from(self.gang().lanes);
         let whole = self.b.binary_imm(Binary::And, width, !(lanes - 1));
         let has_tail = self.b.compare(Compare::Ne, whole, width);
-        let mut size = 0;
-        walk(&region.body, &mut |_| size += 1);
+        let size = statement_count(&region.body);
         if size > LARGEST_COPIED && !self.b.is_all(has_tail, 0) {
             let end = self.b.binary_imm(Binary::Add, width, lanes - 1);
             let end = self.b.binary_imm(Binary::And, end, !(lanes - 1));

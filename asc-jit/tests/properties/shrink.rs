@@ -1,7 +1,7 @@
 //! Makes a failing kernel small, by deleting statements.
 
 use asc_ir::passes::settle_exits;
-use asc_ir::{FaultKind, Op, Stmt, any_stmt, verify, walk};
+use asc_ir::{FaultKind, Op, Stmt, any_stmt, statement_count, verify};
 
 use crate::case::{Case, Outcome};
 use crate::engines::{Engine, difference, interpret};
@@ -18,10 +18,8 @@ pub fn is_defined(outcome: &Outcome) -> bool {
 pub fn shrink(mut case: Case, engine: Engine, seed: u64) -> (Case, Option<String>) {
     let mut last = None;
     loop {
-        let mut count = 0;
-        walk(&case.kernel.body, &mut |_| count += 1);
         let mut shrank = false;
-        for index in (0..count).rev() {
+        for index in (0..statement_count(&case.kernel.body)).rev() {
             if let Some((smaller, expected)) = without(&case, index)
                 && let Some(text) = difference(&smaller, &expected, engine, seed)
             {
@@ -54,7 +52,7 @@ fn without(case: &Case, mut index: usize) -> Option<(Case, Outcome)> {
     (is_defined(&outcome) && !unproven).then_some((case, outcome))
 }
 
-/// Takes out the statement that [`walk`] would visit after `index` others.
+/// Takes out the statement that [`asc_ir::walk`] would visit after `index` others.
 fn remove(body: &mut Vec<Stmt>, index: &mut usize) -> Option<Stmt> {
     for position in 0..body.len() {
         if *index == 0 {

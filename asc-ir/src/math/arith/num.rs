@@ -150,8 +150,6 @@ impl<M: Machine> Bool<M> {
 }
 
 impl<M: Machine, T: Int> Num<M, T> {
-    unary_methods!(leading_zeros LeadingZeros);
-
     /// The lesser.
     #[inline(always)]
     pub fn min(self, other: impl Operand<M, T>) -> Self {
@@ -162,12 +160,6 @@ impl<M: Machine, T: Int> Num<M, T> {
     #[inline(always)]
     pub fn max(self, other: impl Operand<M, T>) -> Self {
         self.binary(BinaryOp::Max, other)
-    }
-
-    /// [`BinaryOp::MulHigh`].
-    #[inline(always)]
-    pub fn mul_high(self, other: impl Operand<M, T>) -> Self {
-        self.binary(BinaryOp::MulHigh, other)
     }
 }
 
