@@ -47,6 +47,20 @@ impl Step {
     }
 }
 
+/// Step `at` of a chain. It writes the registers in turn, and reads the one written last: as `a` in
+/// a step that loads nothing, or else as `b`.
+const fn link<T>(seed: u64, at: u32, operations: u32) -> Step {
+    let seed = (seed * 8 + size_of::<T>() as u64) * 1000 + (operations * 10 + at) as u64;
+    let mut step = Step::random(seed, operations);
+    let last = (at + 2) % 3;
+    if step.offset > DATA {
+        step.a = last;
+    } else {
+        (step.a, step.b) = ((at + 1) % 3, last);
+    }
+    Step { c: at % 3, ..step }
+}
+
 /// Every operation under each kind of mask, and then random ones.
 fn program(operations: u32) -> Vec<Step> {
     let mut steps = Vec::new();
@@ -188,22 +202,17 @@ macro_rules! machines {
 
             /// Its steps are constants, so the JIT sees one chain of operations to fold and fuse.
             #[simd_vf]
-            fn chain<T: $($bound)*>(lanes: &mut [T], bits: &mut [u8], data: &[T], noise: &[u8]) {
-                let first = execute(Chain::<T>::A, start(data), data, noise);
-                let second = execute(Chain::<T>::B, first, data, noise);
-                let third = execute(Chain::<T>::C, second, data, noise);
-                record(0, lanes, bits, first.0[Chain::<T>::A.c], first.1[0]);
-                record(1, lanes, bits, second.0[Chain::<T>::B.c], second.1[0]);
-                record(2, lanes, bits, third.0[Chain::<T>::C.c], third.1[0]);
-            }
-
-            struct Chain<T>(T);
-
-            impl<T> Chain<T> {
-                const SEED: u64 = size_of::<T>() as u64 * 1000 + $count as u64 * 10;
-                const A: Step = Step { c: 0, ..Step::random(Self::SEED, $count) };
-                const B: Step = Step { b: 0, c: 1, ..Step::random(Self::SEED + 1, $count) };
-                const C: Step = Step { a: 0, b: 1, offset: u32::MAX, ..Step::random(Self::SEED + 2, $count) };
+            fn chain<T: $($bound)*, const SEED: u64>(lanes: &mut [T], bits: &mut [u8], data: &[T], noise: &[u8]) {
+                let s0 = execute(const { link::<T>(SEED, 0, $count) }, start(data), data, noise);
+                let s1 = execute(const { link::<T>(SEED, 1, $count) }, s0, data, noise);
+                let s2 = execute(const { link::<T>(SEED, 2, $count) }, s1, data, noise);
+                let s3 = execute(const { link::<T>(SEED, 3, $count) }, s2, data, noise);
+                let s4 = execute(const { link::<T>(SEED, 4, $count) }, s3, data, noise);
+                record(0, lanes, bits, s0.0[0], s0.1[0]);
+                record(1, lanes, bits, s1.0[1], s1.1[0]);
+                record(2, lanes, bits, s2.0[2], s2.1[0]);
+                record(3, lanes, bits, s3.0[0], s3.1[0]);
+                record(4, lanes, bits, s4.0[1], s4.1[0]);
             }
 
             fn from_a_buffer<T: Sample + $($bound)*>() {
@@ -213,11 +222,16 @@ macro_rules! machines {
                 });
             }
 
-            fn in_a_line<T: Sample + $($bound)*>() {
-                let steps = [Chain::<T>::A, Chain::<T>::B, Chain::<T>::C];
+            fn one_line<T: Sample + $($bound)*, const SEED: u64>() {
+                let steps = [0, 1, 2, 3, 4].map(|at| link::<T>(SEED, at, $count));
                 check::<T>(&steps, ($model, Nan::$nan), |lanes, bits, data, noise, engine| {
-                    chain(lanes, bits, data, noise).on(engine).launch()
+                    chain::<T, SEED>(lanes, bits, data, noise).on(engine).launch()
                 });
+            }
+
+            fn in_a_line<T: Sample + $($bound)*>() {
+                one_line::<T, 0>();
+                one_line::<T, 1>();
             }
 
             for_types!(interpreted: from_a_buffer for $($ty)*);
