@@ -241,3 +241,23 @@ fn a_users_trait_method_is_not_mistaken_for_a_primitive() {
         accepted(out).on(engine).launch(1, 1)
     });
 }
+
+#[test]
+fn a_users_method_on_a_type_that_lacks_its_name_is_refused() {
+    trait View {
+        fn as_slice(&self) -> &[u32];
+    }
+    impl View for [u32] {
+        fn as_slice(&self) -> &[u32] {
+            &self[1..]
+        }
+    }
+    #[simt_vf]
+    #[allow(unstable_name_collisions)]
+    fn kernel(out: &mut [u32]) {
+        out[0] = out.as_slice()[0];
+    }
+    assert_fault(ErrorKind::Unsupported, &["`as_slice`"], |engine| {
+        kernel(&mut [0; 2]).on(engine).launch(1, 1)
+    });
+}

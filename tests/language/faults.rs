@@ -1,6 +1,6 @@
 //! What panics in Rust is an error from the launch.
 
-use asc_vf::ErrorKind::{DivideByZero, Misaligned, OutOfBounds, Panic};
+use asc_vf::ErrorKind::{DivideByZero, Misaligned, OutOfBounds, Overflow, Panic, Unsupported};
 use asc_vf::prelude::*;
 
 use crate::common::{On, assert_fault, assert_output};
@@ -68,6 +68,73 @@ fn a_message_is_formatted_as_rust_would() {
     assert_fault(Panic, &[&expected], |engine| {
         kernel(x, half, byte).on(engine).launch(1, 1)
     });
+}
+
+#[test]
+fn a_users_type_is_not_formatted_as_ours_of_the_same_name() {
+    #[derive(Clone, Copy, KernelType)]
+    #[repr(C)]
+    struct Dim3 {
+        x: u32,
+        y: u32,
+        z: u32,
+    }
+    impl std::fmt::Display for Dim3 {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            write!(f, "{}", self.x * self.y * self.z)
+        }
+    }
+    #[simt_vf]
+    fn kernel(size: Dim3) {
+        panic!("{size}");
+    }
+    assert_fault(Unsupported, &["cannot format `Dim3`"], |engine| {
+        kernel(Dim3 { x: 1, y: 2, z: 3 }).on(engine).launch(1, 1)
+    });
+}
+
+#[test]
+fn an_enum_of_128_bits_is_refused() {
+    #[derive(Clone, Copy, KernelType)]
+    #[repr(u128)]
+    enum Wide {
+        A,
+        B,
+    }
+    #[simt_vf]
+    fn kernel(out: &mut [u8]) {
+        out[0] = [Wide::A, Wide::B][out[0]] as u8;
+    }
+    assert_fault(Unsupported, &["128-bit", "`Wide`"], |engine| {
+        kernel(&mut [1]).on(engine).launch(1, 1)
+    });
+}
+
+#[test]
+fn an_endless_range_overflows_where_a_debug_build_would() {
+    #[simt_vf]
+    fn kernel(out: &mut [i8], start: i8, step: usize) {
+        let mut at = 0;
+        for value in (start..).step_by(step) {
+            out[at] = value;
+            at += 1;
+            if at == out.len() {
+                break;
+            }
+        }
+    }
+    for (start, step, values) in [(0, 100, [0, 100]), (-100, 200, [-100, 100])] {
+        assert_output(&values, |out, engine| {
+            kernel(out, start, step).on(engine).launch(1, 1)
+        });
+    }
+    for (start, step, wrapped) in [(100, 100, -56), (3, 256, 3), (27, 100, 127)] {
+        let mut out = [0; 2];
+        let checked = kernel(&mut out, start, step).checked().launch(1, 1);
+        assert_eq!(checked.unwrap_err().kind(), Overflow);
+        kernel(&mut out, start, step).launch(1, 1).unwrap();
+        assert_eq!(out, [start, wrapped]);
+    }
 }
 
 #[test]

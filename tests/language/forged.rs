@@ -77,12 +77,32 @@ fn type_confusion_is_refused() {
     assert!(result.unwrap().unwrap_err().contains("nests too deeply"));
 }
 
+/// These forms take the most stack for a level, and the text allows 5,000 levels.
+#[test]
+fn the_deepest_trees_fit_the_compilers_stack() {
+    for (open, innermost, close) in [
+        ("@if [ @const 1 [ ] ] @const 0 [ ", "@const 0", " ]"),
+        (
+            "@match @const 0 [ is number 1 [ @const 1 ] ",
+            "@const 0",
+            " any [ ] @const 0 ]",
+        ),
+        ("@index @local 0 ", "@const 0", ""),
+        ("@&& @const 1 ", "@const 1", ""),
+    ] {
+        let nest = open.repeat(4990) + innermost + &close.repeat(4990);
+        let body = format!("@block [ ] [ do {nest} ] [ ]");
+        let result = asc_jit::on_large_stack(|| lower(&body).map(drop));
+        assert_eq!(result.unwrap(), Ok(Ok(())), "{open}");
+    }
+}
+
 /// Fills in `E`, `P`, `N` and `T` with random expressions, patterns, small numbers and types.
 fn expand(rng: &mut fastrand::Rng, form: &str, depth: u32) -> String {
     const LEAVES: &str = "@const N;@local N;@local 0;@local 1;@const 0";
     const FORMS: &str = "@tuple [ E E ];@array [ E E ];@repeat E E;@field E N;@index E E;@deref E;\
         @slice E [ E ] [ E ] true;@borrow true E;@borrow false E;@not E;@neg E;@binary / E E;\
-        @binary == E E;@binary << E E;@&& E E;@cast E T;@assign E E;@update + E E [ ];\
+        @binary == E E;@binary <= E E;@binary << E E;@&& E E;@cast E T;@assign E E;@update + E E [ ];\
         @struct T [ 0 E ] [ E ];@block [ N ] [ let E [ ] [ ] P do E ] [ E ];\
         @block [ ] [ declare [ N T ] ] [ E ];@if [ E [ P ] ] E [ E ];@match E [ P [ E ] E P [ ] E ];\
         @while N [ E [ ] ] E;@for N E [ E ] true [ [ ] [ E ] ] P E;@break N [ E ];@continue N;\

@@ -25,6 +25,21 @@ fn local_arrays_may_take_32_kib() {
     });
 }
 
+#[test]
+fn a_callees_arrays_count_only_during_its_call() {
+    #[callee]
+    fn spread(x: u32) -> u32 {
+        let mut a = [1; 5000];
+        a[x] += x;
+        a[x] + a[0]
+    }
+    #[simt_vf]
+    fn kernel(out: &mut [u32]) {
+        out[0] = spread(spread(1));
+    }
+    assert_output(&[5], |out, engine| kernel(out).on(engine).launch(1, 1));
+}
+
 /// Defines each function to call the next one in the way given, and the last to add one.
 macro_rules! chain {
     ($step:ident: $name:ident $next:ident $($rest:ident)*) => {
@@ -62,6 +77,26 @@ fn inlining_stops_at_a_million_instructions() {
     assert_fault(InvalidLaunch, &["1,000,000"], |engine| {
         huge(&mut [0]).on(engine).launch(1, 1)
     });
+}
+
+#[test]
+fn few_expressions_can_make_too_many_instructions() {
+    macro_rules! with_math {
+        ($name:ident, $next:ident) => {
+            #[callee]
+            fn $name(x: u32) -> u32 {
+                let sum = ($next(x) + $next(x + 1) + $next(x + 2)) as f32;
+                sum.powf(sum).sin().powf(sum).tan() as u32
+            }
+        };
+    }
+    chain!(with_math: a b c d e f g h i j);
+    #[simt_vf]
+    fn kernel(out: &mut [u32]) {
+        out[0] = a(out[0]);
+    }
+    let error = kernel(&mut [0]).launch(1, 1).unwrap_err();
+    assert!(error.to_string().contains("1,000,000"), "{error}");
 }
 
 #[test]

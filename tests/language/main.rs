@@ -38,6 +38,8 @@ mod hygiene;
 mod launching;
 mod limits;
 mod meaning;
+mod method_names;
 mod methods;
 mod numbers;
+mod places;
 mod whole_program;

@@ -66,3 +66,46 @@ same_as_rust! {
         f16x2 { x: f16::from_f32(pair.x.to_f32()), y: (pair.x + pair.y).cast() }
     }
 }
+
+#[test]
+fn fp8_has_its_special_values() {
+    #[simt_vf]
+    fn kernel(out: &mut [[u8; 4]], x: &[f32]) {
+        let x = x[global_id()];
+        let small = fp8_e5m2::from_f32(x);
+        out[global_id()] = [
+            fp8_e4m3fn::from_f32(x).to_bits(),
+            small.to_bits(),
+            fp8_e8m0::from_f32(x).to_bits(),
+            u8::from(small < fp8_e5m2::from_bits(0)),
+        ];
+    }
+    let expected = [
+        [0x7E, 0x7C, 0xFE, 0],
+        [0xB8, 0xBC, 0xFF, 1],
+        [0x80, 0x80, 0x00, 0],
+        [0x3C, 0x3E, 0x80, 0],
+    ];
+    assert_output(&expected, |out, engine| {
+        kernel(out, &[f32::INFINITY, -1.0, -0.0, 1.5])
+            .on(engine)
+            .launch(1, 4)
+    });
+}
+
+same_as_rust! {
+    fn lossless_conversions(t) -> [f64; 6] {
+        let (byte, size) = (t as i8 - 20, t as usize);
+        let (wide, half): (isize, f16) = (byte.into(), byte.into());
+        let exact = bf16::from_f64(f64::from(t) / 4.0);
+        let least = (t > 9).min(t & 1 == 0).max(t == 3).clamp(false, t < 30);
+        [
+            (wide >> 1).signum() as f64,
+            half.into(),
+            exact.to_f64(),
+            half.clamp(f16::NEG_ONE, f16::PI).max(f16::ZERO).to_f64(),
+            least.into(),
+            size.wrapping_sub(usize::from(9u16)).leading_zeros().into(),
+        ]
+    }
+}

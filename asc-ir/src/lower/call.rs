@@ -1,6 +1,9 @@
 //! Calls: inlines callees, and hands the rest to the library and the primitive methods.
 
+use std::collections::hash_map;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::control::Exit;
 use super::{Call, Frame, Lowered, Lowering, Place, Stop, Val, entry, malformed, method, refuse};
@@ -101,6 +104,33 @@ impl Lowering {
         Ok(function)
     }
 
+    /// How many expressions `f` has with its callees inlined. `sizes` holds those of the callees, so
+    /// that a kernel far over the limit is refused without inlining anything.
+    pub(super) fn inlined_size(
+        &mut self,
+        f: &Function,
+        sizes: &mut FxHashMap<usize, usize>,
+    ) -> usize {
+        let mut total = f.expressions;
+        for target in &f.description.calls {
+            let (&Target::Callee(describe) | &Target::VectorFunction { describe, .. }) = target
+            else {
+                continue;
+            };
+            let address = describe as usize;
+            if let hash_map::Entry::Vacant(vacant) = sizes.entry(address) {
+                // Recursion, and a tree that cannot be read, are reported at their calls.
+                vacant.insert(0);
+                if let Ok(callee) = self.function(describe) {
+                    let size = self.inlined_size(&callee, sizes);
+                    sizes.insert(address, size);
+                }
+            }
+            total = total.saturating_add(sizes[&address]);
+        }
+        total
+    }
+
     /// Lowers a function's body in place. `exit` is what a kernel's `return` leaves.
     pub(super) fn inline(
         &mut self,
@@ -126,8 +156,9 @@ impl Lowering {
         }
         self.callers.push(callee.clone());
         let caller = std::mem::take::<Frame>(&mut self.frame);
+        let declared_bytes = self.region.declared_bytes;
         let result = self.function_body(&callee, arguments, exit);
-        self.frame = caller;
+        (self.frame, self.region.declared_bytes) = (caller, declared_bytes);
         self.callers.pop();
         result
     }

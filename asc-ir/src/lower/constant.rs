@@ -3,11 +3,23 @@
 use std::slice::Iter;
 use std::sync::Arc;
 
-use super::{Access, Cell, Lowered, Lowering, Place, Stop, Val, malformed};
-use crate::tree::{Constant, Scalar, Type};
-use crate::{Allocation, Expr, Space, Ty};
+use rustc_hash::FxHashMap;
+
+use super::memory::{allocated_size, stored_tag};
+use super::{Access, Cell, Lowered, Lowering, Place, Val, malformed};
+use crate::tree::{Constant, Type};
+use crate::{Allocation, Expr, Memory, Space, Ty};
 
 type Leaves<'a> = Iter<'a, u64>;
+
+/// The tables that a kernel has so far.
+#[derive(Default)]
+pub(super) struct Tables {
+    by_bytes: FxHashMap<Arc<[u8]>, Memory>,
+    /// By the address and count of its leaves, which last as long as lowering does. This spares a
+    /// callee's table being encoded at each call.
+    by_leaves: FxHashMap<(*const u64, usize), Memory>,
+}
 
 fn next(leaves: &mut Leaves) -> Lowered<u64> {
     let leaf = leaves.next().copied();
@@ -30,7 +42,7 @@ impl Lowering {
         };
         let value = match ty {
             Type::Scalar(scalar) => words(self, scalar.ty(), 1)?,
-            Type::Enum(data) => words(self, data.scalar().ty(), 1)?,
+            Type::Enum(data) => words(self, stored_tag(data)?.unwrap_or(Ty::I64), 1)?,
             Type::Vector(_) => words(self, Ty::U32, 1)?,
             Type::Mask => words(self, Ty::Bool, 4)?,
             Type::Reference { mutable, target } => {
@@ -42,47 +54,47 @@ impl Lowering {
                 let array = Type::Array(element.clone(), next(leaves)?);
                 return self.constant_place(&array, leaves);
             }
-            Type::Array(element, len) => {
-                self.constant_parts(ty, (0..*len).map(|_| &**element), leaves)?
-            }
-            Type::Record(_) => {
-                self.constant_parts(ty, ty.fields().iter().map(|f| &f.ty), leaves)?
+            Type::Array(..) | Type::Record(_) => {
+                let mut values = Vec::new();
+                for part in ty.parts() {
+                    let place = self.constant_place(part, leaves)?;
+                    values.push(self.read(&place)?);
+                }
+                self.aggregate(ty.clone(), values)?
             }
         };
         Ok(Place::of(value))
     }
 
-    fn constant_parts<'t>(
-        &mut self,
-        ty: &Type,
-        parts: impl Iterator<Item = &'t Type>,
-        leaves: &mut Leaves,
-    ) -> Lowered<Val> {
-        let mut values = Vec::new();
-        for part in parts {
-            let place = self.constant_place(part, leaves)?;
-            values.push(self.read(&place)?);
-        }
-        self.aggregate(ty.clone(), values)
+    fn table(&mut self, ty: &Type, leaves: &mut Leaves) -> Lowered<Cell> {
+        let Some((own, later)) = leaves.as_slice().split_at_checked(ty.words()) else {
+            return malformed("a constant that is cut short");
+        };
+        *leaves = later.iter();
+        let key = (own.as_ptr(), own.len());
+        let memory = match self.tables.by_leaves.get(&key) {
+            Some(&memory) if !own.is_empty() => memory,
+            _ => self.encoded(ty, own)?,
+        };
+        self.tables.by_leaves.insert(key, memory);
+        let pointer = self.b.expr(Expr::Address(memory));
+        Ok(Cell::whole(ty.clone(), pointer, Access::Frozen))
     }
 
-    fn table(&mut self, ty: &Type, leaves: &mut Leaves) -> Lowered<Cell> {
-        let Ok(size @ ..=0x7FFF_FFFF) = u32::try_from(ty.size()) else {
-            return Err(Stop::Limit(format!("`{ty}` is too large for a kernel")));
-        };
+    fn encoded(&mut self, ty: &Type, leaves: &[u64]) -> Lowered<Memory> {
+        let size = allocated_size(ty)?;
         let mut bytes = vec![0; size as usize];
-        encode(ty, leaves, &mut bytes)?;
+        encode(ty, &mut leaves.iter(), &mut bytes)?;
         let bytes: Arc<[u8]> = bytes.into();
-        let memory = *self.tables.entry(bytes.clone()).or_insert_with(|| {
+        let table = self.tables.by_bytes.entry(bytes.clone());
+        Ok(*table.or_insert_with(|| {
             self.b.kernel.memories.push(Allocation {
                 space: Space::Constant(bytes),
                 size,
                 align: 8,
                 site: self.b.site,
             })
-        });
-        let pointer = self.b.expr(Expr::Address(memory));
-        Ok(Cell::whole(ty.clone(), pointer, Access::Frozen))
+        }))
     }
 }
 
@@ -90,7 +102,7 @@ impl Lowering {
 fn encode(ty: &Type, leaves: &mut Leaves, bytes: &mut [u8]) -> Lowered<()> {
     let size = match ty {
         Type::Scalar(scalar) => scalar.bytes(),
-        Type::Enum(data) => data.tag().map_or(0, Scalar::bytes),
+        Type::Enum(data) => stored_tag(data)?.map_or(0, |tag| tag.bytes().into()),
         Type::Array(element, _) if element.words() == 0 => return Ok(()),
         Type::Array(element, len) => {
             let mut offsets = (0..*len).map(|index| (index * element.size()) as usize);

@@ -37,7 +37,11 @@ impl Lowering {
                 self.b.push(Op::Block(label, body));
                 self.close_label(*name)
             }
-            Syntax::Logical(is_and, a, b) => self.logical(f, *is_and, a, b),
+            Syntax::Logical(is_and, a, b) => {
+                let first = self.condition(f, a)?;
+                let result = self.short_circuit(*is_and, first, |cx| cx.condition(f, b));
+                result.map(Val::bool)
+            }
             Syntax::If(conditions, then, otherwise) => {
                 self.if_else(f, conditions, then, otherwise.as_deref())
             }
@@ -144,19 +148,20 @@ impl Lowering {
         self.value(f, node)?.as_scalar(Scalar::Bool)
     }
 
-    fn logical(&mut self, f: &Function, is_and: bool, a: &Node, b: &Node) -> Lowered<Val> {
-        let first = self.condition(f, a)?;
+    /// `first && second` or `first || second`, where `second` only runs if it decides.
+    pub(super) fn short_circuit(
+        &mut self,
+        is_and: bool,
+        first: Value,
+        second: impl FnOnce(&mut Self) -> Lowered<Value>,
+    ) -> Lowered<Value> {
         let result = self.b.var(first);
-        let (second, _) = self.nested(|cx| {
-            let second = cx.condition(f, b)?;
-            cx.b.set(result, second);
-            Ok(())
-        })?;
+        let (second, _) = self.nested(|cx| second(cx).map(|value| cx.b.set(result, value)))?;
         match is_and {
             true => self.branch(first, second, Vec::new()),
             false => self.branch(first, Vec::new(), second),
         }
-        Ok(Val::bool(self.b.get(result)))
+        Ok(self.b.get(result))
     }
 
     /// Leaves `label` unless all the conditions hold, and binds their variables.
@@ -177,7 +182,7 @@ impl Lowering {
     }
 
     /// Lowers one path to `join`.
-    fn path(&mut self, f: &Function, node: Option<&Node>, join: &mut Join) -> Lowered<()> {
+    fn take(&mut self, f: &Function, node: Option<&Node>, join: &mut Join) -> Lowered<()> {
         let value = self.value_or_unit(f, node)?;
         self.arrive(join, value)
     }
@@ -192,8 +197,8 @@ impl Lowering {
         let mut join = Join::default();
         if let [Condition(cond, None)] = conditions {
             let cond = self.condition(f, cond)?;
-            let (then, _) = self.nested(|cx| cx.path(f, Some(then), &mut join))?;
-            let (otherwise, _) = self.nested(|cx| cx.path(f, otherwise, &mut join))?;
+            let (then, _) = self.nested(|cx| cx.take(f, Some(then), &mut join))?;
+            let (otherwise, _) = self.nested(|cx| cx.take(f, otherwise, &mut join))?;
             self.branch(cond, then, otherwise);
             return self.joined(join);
         }
@@ -201,11 +206,11 @@ impl Lowering {
         let (body, _) = self.nested(|cx| {
             let (attempt, _) = cx.nested(|cx| {
                 cx.require(f, conditions, failed)?;
-                cx.path(f, Some(then), &mut join)?;
+                cx.take(f, Some(then), &mut join)?;
                 cx.leave::<()>(done)
             })?;
             cx.b.push(Op::Block(failed, attempt));
-            cx.path(f, otherwise, &mut join)
+            cx.take(f, otherwise, &mut join)
         })?;
         self.b.push(Op::Block(done, body));
         self.joined(join)
@@ -218,7 +223,7 @@ impl Lowering {
         let (body, _) = self.nested(|cx| {
             for (at, arm) in arms.iter().enumerate() {
                 let mut take = |cx: &mut Self| {
-                    cx.path(f, Some(&arm.body), &mut join)?;
+                    cx.take(f, Some(&arm.body), &mut join)?;
                     cx.leave(done)
                 };
                 if at + 1 == arms.len() && arm.guard.is_none() {

@@ -1,12 +1,16 @@
 //! Walks expressions, in Rust's order of evaluation.
 
-use super::{Lowered, Lowering, Num, Place, Stop, Val, entry, malformed};
+use super::{Lowered, Lowering, Num, Stop, Val, entry, malformed};
 use crate::UnaryOp;
 use crate::tree::{Entry, Function, Node, Operator, Syntax, Type};
 
 impl Lowering {
     /// Attributes what `lower` appends to `node`'s line. After an error that line stays current.
-    fn at<T>(&mut self, node: &Node, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+    pub(super) fn at<T>(
+        &mut self,
+        node: &Node,
+        lower: impl FnOnce(&mut Self) -> Lowered<T>,
+    ) -> Lowered<T> {
         let outer = self.b.site;
         self.b.at(node.location);
         self.nesting += 1;
@@ -20,8 +24,8 @@ impl Lowering {
     }
 
     pub(super) fn value(&mut self, f: &Function, node: &Node) -> Lowered<Val> {
-        self.at(node, |cx| match cx.place_expression(f, node)? {
-            Some(place) => cx.read(&place),
+        self.at(node, |cx| match cx.place_expression(f, node, false)? {
+            Some(path) => cx.read(&path.end),
             None => cx.value_expression(f, node),
         })
     }
@@ -34,54 +38,7 @@ impl Lowering {
         self.value(f, node)?.as_int()
     }
 
-    /// The place that `node` names, or a temporary with its value.
-    pub(super) fn place(&mut self, f: &Function, node: &Node) -> Lowered<Place> {
-        self.at(node, |cx| match cx.place_expression(f, node)? {
-            Some(place) => Ok(place),
-            None => cx.value_expression(f, node).map(Place::of),
-        })
-    }
-
-    fn place_expression(&mut self, f: &Function, node: &Node) -> Lowered<Option<Place>> {
-        Ok(Some(match &node.syntax {
-            Syntax::Constant(at) => self.constant(entry(&f.description.constants, *at)?)?,
-            Syntax::Local(name) => match self.frame.locals.get(name) {
-                Some(place) => place.clone(),
-                None => return malformed("an unknown variable"),
-            },
-            Syntax::Field(whole, name) => {
-                let whole = self.place(f, whole)?;
-                let whole = self.innermost(whole)?;
-                self.field(&whole, name)?
-            }
-            Syntax::Deref(reference) => {
-                let reference = self.value(f, reference)?;
-                self.target(&reference)?
-            }
-            Syntax::Index(whole, index) => {
-                let whole = self.place(f, whole)?;
-                let whole = self.innermost(whole)?;
-                let index = self.integer(f, index)?;
-                let slice = self.elements(whole)?;
-                self.index(&slice, index)
-            }
-            Syntax::Slice(whole, range) => {
-                let whole = self.place(f, whole)?;
-                let slice = self.elements(whole)?;
-                let start = range.start.as_ref().map(|start| {
-                    let start = self.value(f, start)?;
-                    self.range_start(start, &slice)
-                });
-                let start = start.transpose()?;
-                let end = range.end.as_ref().map(|end| self.integer(f, end));
-                let range = self.range(&slice, start, end.transpose()?, range.inclusive);
-                range.place()
-            }
-            _ => return Ok(None),
-        }))
-    }
-
-    fn value_expression(&mut self, f: &Function, node: &Node) -> Lowered<Val> {
+    pub(super) fn value_expression(&mut self, f: &Function, node: &Node) -> Lowered<Val> {
         let types = &f.description.types;
         match &node.syntax {
             Syntax::Tuple(parts) => {
@@ -100,7 +57,7 @@ impl Lowering {
                 self.structure(f, entry(types, *ty)?, fields, rest.as_deref())
             }
             Syntax::Borrow(mutable, place) => {
-                let place = self.place(f, place)?;
+                let place = self.path(f, place, *mutable)?.end;
                 self.borrow(place, *mutable)
             }
             Syntax::Not(operand) | Syntax::Neg(operand) => {

@@ -29,14 +29,8 @@ impl Lowering {
             return Ok(Val::unit());
         }
         // The message's arguments are only evaluated on failure.
-        let cond = self.b.not(ok);
-        let (then, _) = self.nested(|cx| cx.panic(f, sides, text))?;
-        self.b.push(Op::If {
-            cond,
-            then,
-            otherwise: Vec::new(),
-            cold: true,
-        });
+        let fails = self.b.not(ok);
+        self.seldom(fails, |cx| cx.panic(f, sides, text).map(drop))?;
         Ok(Val::unit())
     }
 

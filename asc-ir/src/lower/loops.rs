@@ -105,6 +105,36 @@ impl Lowering {
         })
     }
 
+    /// A loop over `(start..).step_by(step)`. In a debug build the range overflows when it steps past
+    /// the greatest value, and it stays one ahead of the value that it gives.
+    fn endless(
+        &mut self,
+        label: Label,
+        start: Value,
+        step: Value,
+        body: impl FnOnce(&mut Self, Value) -> Lowered<()>,
+    ) -> Lowered<()> {
+        let ty = self.b.ty(start);
+        let (one, most) = (
+            self.b.constant(ty, 1),
+            self.b.constant(ty, ty.range().1 as u64),
+        );
+        let wrapped_step = self.cast(ty, step);
+        self.counter_loop(label, start, wrapped_step, |cx, value| {
+            cx.b.push(Op::CheckOverflow(BinaryOp::Add, value, one));
+            body(cx, value)?;
+            if cx.known(step) != Some(1) {
+                let room = cx.b.sub(most, value);
+                let room = cx.cast(ty.unsigned(), room);
+                let room = cx.cast(Ty::U64, room);
+                let wraps = cx.b.lt(room, step);
+                let excess = cx.cast(ty, wraps);
+                cx.b.push(Op::CheckOverflow(BinaryOp::Add, most, excess));
+            }
+            Ok(())
+        })
+    }
+
     /// A loop whose counter goes from `start` in wrapping steps, until `body` leaves it.
     fn counter_loop(
         &mut self,
@@ -174,14 +204,8 @@ impl Lowering {
                     [Some(step)] => self.step(f, step)?,
                     _ => return malformed("an endless range in reverse"),
                 };
-                let step = self.cast(start.ty.ty(), step);
                 let label = self.open_loop(repeat.label, true)?;
-                self.addressable(label, None, |cx| {
-                    cx.counter_loop(label, start.value, step, |cx, value| {
-                        cx.b.push(Op::CheckOverflow(BinaryOp::Add, value, step));
-                        body(cx, value)
-                    })
-                })?;
+                self.addressable(label, None, |cx| cx.endless(label, start.value, step, body))?;
             }
         }
         self.close_label(repeat.label)

@@ -2,13 +2,33 @@
 
 use super::value::Words;
 use super::{Access, Cell, Lowered, Lowering, Stop, Val, malformed, refuse};
-use crate::tree::{Kind, Scalar, Type};
+use crate::tree::{Enum, Kind, Scalar, Type};
 use crate::{BinaryOp, Expr, Space, Ty, Value};
 
 /// The most bytes of arrays that a thread may declare.
 const MAX_LOCAL_ARRAY_BYTES: u64 = 32 * 1024;
 /// The same, with temporaries and the copies that passing by value makes.
 const MAX_ALLOCATED_BYTES: u64 = 16 * MAX_LOCAL_ARRAY_BYTES;
+
+/// The size of a type that is to have memory of its own.
+pub(super) fn allocated_size(ty: &Type) -> Lowered<u32> {
+    match u32::try_from(ty.size()) {
+        Ok(size @ ..=0x7FFF_FFFF) if !matches!(ty, Type::Slice(_)) => Ok(size),
+        _ => Err(Stop::Limit(format!("`{ty}` is too large for a kernel"))),
+    }
+}
+
+/// The integer that holds an enum in memory, unless it takes no room. Every enum value starts as a
+/// constant or a load, and so comes past here.
+pub(super) fn stored_tag(data: &Enum) -> Lowered<Option<Ty>> {
+    match data.tag() {
+        None if data.size > 0 => refuse(format!(
+            "kernels do not support 128-bit integers; give `{}` a smaller `repr`",
+            data.name
+        )),
+        tag => Ok(tag.map(Scalar::ty)),
+    }
+}
 
 impl Lowering {
     /// Memory for a local or a temporary. The caller writes it before anything reads it.
@@ -26,11 +46,7 @@ impl Lowering {
 
     /// Writable memory for one value of type `ty`.
     pub fn allocate_in(&mut self, space: Space, ty: &Type) -> Lowered<Cell> {
-        let (Ok(size @ ..=0x7FFF_FFFF), false) =
-            (ty.size().try_into(), matches!(ty, Type::Slice(_)))
-        else {
-            return Err(Stop::Limit(format!("`{ty}` is too large for a kernel")));
-        };
+        let size = allocated_size(ty)?;
         let pointer = self.b.allocate(space, size, ty.align() as u32);
         Ok(Cell::whole(ty.clone(), pointer, Access::Write))
     }
@@ -150,7 +166,7 @@ impl Lowering {
     fn push_leaves(&mut self, ty: &Type, base: Value, at: u64, out: &mut Vec<Leaf>) -> Lowered<()> {
         let (base, words): (_, &[(Ty, u64)]) = match ty {
             Type::Scalar(scalar) => (base, &[(scalar.ty(), 0)]),
-            Type::Enum(data) => match data.tag().map(Scalar::ty) {
+            Type::Enum(data) => match stored_tag(data)? {
                 Some(tag) => (base, &[(tag, 0)]),
                 None => {
                     let only = data.variants.first().map_or(0, |variant| variant.1);

@@ -7,6 +7,7 @@
 //! The code is naive on purpose: the passes clean it up.
 
 mod call;
+mod compare;
 mod constant;
 mod control;
 mod entry;
@@ -18,13 +19,15 @@ mod memory;
 mod method;
 mod number;
 mod operator;
+mod path;
 mod pattern;
 mod place;
 mod slice;
 mod value;
+mod variable;
+mod vf_call;
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -36,7 +39,7 @@ pub use slice::Slice;
 pub use value::{Num, Val};
 
 use crate::tree::{Function, Kind, Name};
-use crate::{Builder, Expr, FaultKind, Label, Memory, Message, Op, Stmt, Ty, Value, eval};
+use crate::{Builder, Expr, FaultKind, Label, Message, Op, Stmt, Ty, Value, eval};
 
 /// The most IR instructions that inlining may make.
 const MAX_INSTRUCTIONS: usize = 1_000_000;
@@ -69,6 +72,12 @@ pub fn malformed<T>(what: impl std::fmt::Display) -> Lowered<T> {
     refuse(format!("kernels do not support this code ({what})"))
 }
 
+fn too_large<T>() -> Lowered<T> {
+    let message = "with its callees inlined, the kernel is over the limit of 1,000,000 \
+                   instructions; call them from loops, not from many places";
+    Err(Stop::Limit(message.into()))
+}
+
 /// The state of lowering one kernel.
 pub struct Lowering {
     /// Where statements go.
@@ -79,10 +88,12 @@ pub struct Lowering {
     callers: Vec<Rc<Function>>,
     /// The functions that have been read, by the address of the code that describes them.
     functions: FxHashMap<usize, Rc<Function>>,
-    tables: FxHashMap<Arc<[u8]>, Memory>,
+    tables: constant::Tables,
     /// What the address of each of the host's buffers is a multiple of.
     host_alignments: FxHashMap<Value, u64>,
     addressing: library::simd::address::Addressing,
+    /// How many assignments have been lowered.
+    writes: usize,
     steps: usize,
     nesting: u32,
 }
@@ -93,7 +104,7 @@ struct Region {
     /// A break to this ends the thread.
     exit: Label,
     shape: [Value; 3],
-    /// The bytes of local arrays, as declared.
+    /// The bytes of the arrays that the open calls have declared.
     declared_bytes: u64,
     /// The bytes of local arrays, with the copies that lowering makes.
     allocated_bytes: u64,
@@ -185,6 +196,24 @@ impl Lowering {
         Ok(())
     }
 
+    /// As [`Self::when`], for a `cond` that is seldom true.
+    pub fn seldom(
+        &mut self,
+        cond: Value,
+        lower: impl FnOnce(&mut Self) -> Lowered<()>,
+    ) -> Lowered<()> {
+        if self.known(cond) != Some(0) {
+            let (then, _) = self.nested(lower)?;
+            self.b.push(Op::If {
+                cond,
+                then,
+                otherwise: Vec::new(),
+                cold: true,
+            });
+        }
+        Ok(())
+    }
+
     /// An `If` with these two lists.
     pub fn branch(&mut self, cond: Value, then: Vec<Stmt>, otherwise: Vec<Stmt>) {
         self.b.push(Op::If {
@@ -214,11 +243,7 @@ impl Lowering {
     fn check_size(&mut self) -> Lowered<()> {
         self.steps += 1;
         if self.b.emitted() > MAX_INSTRUCTIONS || self.steps > MAX_STEPS {
-            return Err(Stop::Limit(
-                "with its callees inlined, the kernel is over the limit of 1,000,000 \
-                 instructions; call them from loops, not from many places"
-                    .into(),
-            ));
+            return too_large();
         }
         if self.nesting > MAX_NESTING {
             let message = format!("expressions nest more than {MAX_NESTING} deep");

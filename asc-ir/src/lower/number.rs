@@ -90,4 +90,29 @@ impl Lowering {
         let wide = Num::new(Scalar::F64, self.b.constant(Ty::F64, value.to_bits()));
         self.convert(wide, ty)
     }
+
+    /// `x * y + z`, rounded once, for three floats of one type.
+    pub fn fused_multiply_add(&mut self, x: Num, y: Num, z: Num) -> Lowered<Num> {
+        if !x.ty.is_half() {
+            return Ok(x.with(self.b.expr(Expr::Fma(x.value, y.value, z.value))));
+        }
+        // The product is exact in `f64`. Rounding the sum to odd makes the second rounding harmless.
+        let mut wide = |x| self.convert(x, Scalar::F64).map(|x| x.value);
+        let (a, c, addend) = (wide(x)?, wide(y)?, wide(z)?);
+        let b = &mut self.b;
+        let product = b.mul(a, c);
+        let sum = b.add(product, addend);
+        let added = b.sub(sum, product);
+        let kept = b.sub(sum, added);
+        let (lost, also_lost) = (b.sub(product, kept), b.sub(addend, added));
+        let error = b.add(lost, also_lost);
+        let (lean, zero) = (b.mul(error, sum), b.constant(Ty::F64, 0));
+        let (is_over, is_under) = (b.lt(lean, zero), b.lt(zero, lean));
+        let (is_inexact, word) = (b.or(is_over, is_under), b.bitcast(Ty::U64, sum));
+        let (back, sticky) = (b.cast(Ty::U64, is_over), b.cast(Ty::U64, is_inexact));
+        let truncated = b.sub(word, back);
+        let odd = b.or(truncated, sticky);
+        let odd = b.bitcast(Ty::F64, odd);
+        self.convert(Num::new(Scalar::F64, odd), x.ty)
+    }
 }

@@ -6,11 +6,19 @@ use crate::math::emit;
 use crate::tree::{Operator, Scalar, Type};
 use crate::{BinaryOp, CompareOp, Expr, FaultKind, Op, Ty, UnaryOp, Value};
 
-fn no_operator<T>(symbol: &str, ty: impl std::fmt::Display) -> Lowered<T> {
+pub(super) fn no_operator<T>(symbol: &str, ty: impl std::fmt::Display) -> Lowered<T> {
     refuse(format!(
         "kernels have no `{symbol}` for `{ty}`, and cannot call a user's own operators; write a \
          `#[callee]` function"
     ))
+}
+
+/// How many references stand ahead of a value.
+fn references(ty: &Type) -> usize {
+    match ty {
+        Type::Reference { target, .. } => 1 + references(target),
+        _ => 0,
+    }
 }
 
 impl Operator {
@@ -34,52 +42,29 @@ impl Operator {
 impl Lowering {
     /// `a op b` for values of any type.
     pub(super) fn operate(&mut self, op: Operator, a: Val, b: Val) -> Lowered<Val> {
+        let is_alike = references(&a.ty) == references(&b.ty);
         let (a, b) = (self.dereferenced(a)?, self.dereferenced(b)?);
         match (&a.ty, &b.ty) {
             (Type::Scalar(_), Type::Scalar(_)) => {
                 self.arithmetic(op, a.as_num()?, b.as_num()?).map(Val::from)
             }
             (Type::Vector(_) | Type::Mask, _) => simd::binary(self, op, &a, &b),
-            (Type::Enum(data), _) if !data.has_plain_equality => no_operator(op.symbol(), &a.ty),
-            _ if matches!(op, Operator::Eq | Operator::Ne) => {
-                let equal = self.equal(&Place::of(a), &Place::of(b), false)?;
-                Ok(Val::bool(match op {
-                    Operator::Eq => equal,
-                    _ => self.fold(Expr::Unary(UnaryOp::Not, equal)),
-                }))
+            // Only an `impl` of the user's compares a value with a reference.
+            _ if op.binary().is_none() && is_alike => {
+                let holds = self.compare(op, &Place::of(a), &Place::of(b));
+                holds.map(Val::bool)
             }
             _ => no_operator(op.symbol(), &a.ty),
         }
     }
 
-    /// Whether two values are equal. A pattern compares structs and enums by their parts, where
-    /// `==` would call the user's `PartialEq`.
-    pub(super) fn equal(&mut self, a: &Place, b: &Place, is_pattern: bool) -> Lowered<Value> {
-        self.check_size()?;
-        let (a, b) = (self.innermost(a.clone())?, self.innermost(b.clone())?);
-        let parts = match a.ty() {
-            ty if ty != b.ty() => return no_operator("==", ty),
-            Type::Scalar(_) => {
-                let (a, b) = (self.read(&a)?.as_num()?, self.read(&b)?.as_num()?);
-                return Ok(self.arithmetic(Operator::Eq, a, b)?.value);
-            }
-            Type::Enum(data) if is_pattern || data.has_plain_equality => {
-                let (a, b) = (self.read(&a)?.words[0], self.read(&b)?.words[0]);
-                return Ok(self.fold(Expr::Compare(CompareOp::Eq, a, b)));
-            }
-            Type::Array(_, len) => *len as usize,
-            ty @ Type::Record(_) if is_pattern || ty.is_tuple() || *ty == Type::dim3() => {
-                ty.fields().len()
-            }
-            ty => return no_operator("==", ty),
-        };
-        let mut all = self.b.bool(true);
-        for at in 0..parts {
-            let (a, b) = (self.part(&a, at)?, self.part(&b, at)?);
-            let equal = self.equal(&a, &b, is_pattern)?;
-            all = self.both(all, equal);
+    /// The `Or` of two `Bool`s.
+    pub fn either(&mut self, a: Value, b: Value) -> Value {
+        match (self.known(a), self.known(b)) {
+            (Some(0), _) => b,
+            (_, Some(0)) => a,
+            _ => self.fold(Expr::Binary(BinaryOp::Or, a, b)),
         }
-        Ok(all)
     }
 
     /// The `And` of two `Bool`s.
@@ -147,7 +132,7 @@ impl Lowering {
         });
     }
 
-    fn check_quotient(&mut self, op: Operator, a: Value, b: Value) {
+    pub(super) fn check_quotient(&mut self, op: Operator, a: Value, b: Value) {
         let ty = self.b.ty(a);
         let minus_one = self.b.constant(ty, u64::MAX);
         if !ty.is_signed() || (self.known(b).is_some() && b != minus_one) {
@@ -199,8 +184,9 @@ impl Lowering {
         self.convert(wide.with(result), number.ty)
     }
 
-    /// The lesser or greater of two numbers of one type, by [`BinaryOp::Min`] or [`BinaryOp::Max`].
-    pub fn extreme(&mut self, op: BinaryOp, a: Num, b: Num) -> Lowered<Num> {
+    /// The lesser or greater of two numbers of one type, or their wrapping sum: `op` is `Min`, `Max`
+    /// or `Add`.
+    pub fn combine(&mut self, op: BinaryOp, a: Num, b: Num) -> Lowered<Num> {
         let (x, y) = (self.widen(a)?, self.widen(b)?);
         if a.ty != b.ty || !op.accepts(x.ty.ty()) {
             return no_operator(&format!("{op:?}").to_lowercase(), a.ty);

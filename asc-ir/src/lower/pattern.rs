@@ -1,10 +1,13 @@
 //! Tests patterns, and binds their variables.
 //!
-//! Neither can fault or branch: all the parts of a value that a pattern can name are always there.
+//! Neither faults. Only a slice may lack a part that a pattern names, and its length is tested first.
 
-use super::{Access, Cell, Lowered, Lowering, Num, Place, entry, malformed, refuse};
+use std::collections::BTreeMap;
+
+use super::value::Join;
+use super::{Lowered, Lowering, Num, Place, entry, malformed};
 use crate::tree::{Bound, Function, Mode, Name, Operator, Pattern, Scalar, Type};
-use crate::{BinaryOp, Expr, Value};
+use crate::{BinaryOp, CompareOp, Expr, Op, Value};
 
 /// A variable, what it starts as, and whether it is `mut`.
 type Binding = (Name, Place, Mode);
@@ -24,7 +27,7 @@ impl Lowering {
             Pattern::Is(bound) => {
                 let place = self.innermost(place.clone())?;
                 let bound = self.bound(f, bound, place.ty())?;
-                self.equal(&place, &bound, true)
+                self.is_constant(&place, &bound)
             }
             Pattern::Range(low, high, inclusive) => {
                 let place = self.innermost(place.clone())?;
@@ -46,16 +49,30 @@ impl Lowering {
             }
             Pattern::Either(cases) => cases.iter().try_fold(self.b.bool(false), |any, case| {
                 let matches = self.test(f, case, place)?;
-                Ok(self.fold(Expr::Binary(BinaryOp::Or, any, matches)))
+                Ok(self.either(any, matches))
             }),
             Pattern::Deref(_) | Pattern::Fields(_) | Pattern::Sequence(_) => {
-                let (parts, _) = self.parts(pattern, place.clone(), Mode::Value)?;
-                parts
-                    .iter()
-                    .try_fold(self.b.bool(true), |all, (inner, part)| {
-                        let matches = self.test(f, inner, part)?;
-                        Ok(self.both(all, matches))
-                    })
+                let (whole, _) = self.destructured(pattern, place.clone(), Mode::Value)?;
+                let test_parts = |cx: &mut Self| {
+                    let mut all = cx.b.bool(true);
+                    for (inner, part) in cx.parts(pattern, &whole)? {
+                        let matches = cx.test(f, inner, &part)?;
+                        all = cx.both(all, matches);
+                    }
+                    Ok(all)
+                };
+                let (Pattern::Sequence(patterns), Type::Slice(_)) = (pattern, whole.ty()) else {
+                    return test_parts(self);
+                };
+                let named = patterns.iter().filter(|p| !matches!(p, Pattern::Rest));
+                let (named, len) = (named.count(), self.elements(whole.clone())?.len);
+                let op = match named < patterns.len() {
+                    true => CompareOp::Le,
+                    false => CompareOp::Eq,
+                };
+                let named = self.b.u64(named as u64);
+                let fits = self.fold(Expr::Compare(op, named, len));
+                self.short_circuit(true, fits, test_parts)
             }
         }
     }
@@ -80,54 +97,74 @@ impl Lowering {
         Ok(Place::of(number.into()))
     }
 
-    /// The patterns within a compound one, each with its place, and how they bind by default.
+    /// What a compound pattern takes apart, and how the patterns within it bind by default.
+    fn destructured(
+        &mut self,
+        pattern: &Pattern,
+        mut place: Place,
+        mut mode: Mode,
+    ) -> Lowered<(Place, Mode)> {
+        if let Pattern::Deref(_) = pattern {
+            return Ok((self.behind(&place)?, Mode::Value));
+        }
+        while let Type::Reference { mutable, .. } = *place.ty() {
+            mode = match mutable && mode != Mode::Ref {
+                true => Mode::RefMut,
+                false => Mode::Ref,
+            };
+            place = self.behind(&place)?;
+        }
+        Ok((place, mode))
+    }
+
+    /// The patterns within a compound one, each with its part of `whole`.
     fn parts<'p>(
         &mut self,
         pattern: &'p Pattern,
-        mut place: Place,
-        mut mode: Mode,
-    ) -> Lowered<(Vec<(&'p Pattern, Place)>, Mode)> {
-        if let Pattern::Deref(inner) = pattern {
-            let reference = self.read(&place)?;
-            return Ok((vec![(inner, self.target(&reference)?)], Mode::Value));
-        }
-        while let Type::Reference { mutable, .. } = *place.ty() {
-            mode = if mutable && mode != Mode::Ref {
-                Mode::RefMut
-            } else {
-                Mode::Ref
-            };
-            let reference = self.read(&place)?;
-            place = self.target(&reference)?;
-        }
+        whole: &Place,
+    ) -> Lowered<Vec<(&'p Pattern, Place)>> {
         let mut parts = Vec::new();
         match pattern {
+            Pattern::Deref(inner) => parts.push((&**inner, whole.clone())),
             Pattern::Fields(fields) => {
                 for (name, inner) in fields {
-                    parts.push((inner, self.field(&place, name)?));
+                    parts.push((inner, self.field(whole, name)?));
                 }
             }
             Pattern::Sequence(patterns) => {
-                let count = match place.ty() {
-                    Type::Array(_, len) => *len as usize,
-                    Type::Slice(_) => {
-                        return refuse(
-                            "kernels cannot match on a slice; test its `len()` and index it",
-                        );
-                    }
-                    ty => ty.fields().len(),
-                };
-                let mut skipped = 0;
+                let mut is_past_rest = false;
                 for (at, inner) in patterns.iter().enumerate() {
                     match inner {
-                        Pattern::Rest => skipped = count.wrapping_sub(patterns.len()),
-                        _ => parts.push((inner, self.part(&place, at.wrapping_add(skipped))?)),
+                        Pattern::Rest => is_past_rest = true,
+                        _ if is_past_rest => {
+                            parts.push((inner, self.nth(whole, patterns.len() - at, true)?));
+                        }
+                        _ => parts.push((inner, self.nth(whole, at, false)?)),
                     }
                 }
             }
             _ => {}
         }
-        Ok((parts, mode))
+        Ok(parts)
+    }
+
+    /// The field or element at this distance from the start of `whole`, or from its end.
+    fn nth(&mut self, whole: &Place, distance: usize, from_end: bool) -> Lowered<Place> {
+        let count = match whole.ty() {
+            Type::Slice(_) => {
+                let (slice, mut at) = (self.elements(whole.clone())?, self.b.u64(distance as u64));
+                if from_end {
+                    at = self.fold(Expr::Binary(BinaryOp::Sub, slice.len, at));
+                }
+                return Ok(self.index(&slice, Num::new(Scalar::U64, at)));
+            }
+            Type::Array(_, len) => *len as usize,
+            ty => ty.fields().len(),
+        };
+        match from_end {
+            true => self.part(whole, count.wrapping_sub(distance)),
+            false => self.part(whole, distance),
+        }
     }
 
     /// Defines the variables of a pattern that matches what is in `place`.
@@ -176,24 +213,11 @@ impl Lowering {
                     }
                 });
             }
-            // The first case that matches gives each variable its value.
-            Pattern::Either(cases) => {
-                for (at, case) in cases.iter().rev().enumerate() {
-                    let mut own = self.bindings(f, case, place.clone(), default)?;
-                    own.sort_by_key(|binding| binding.0);
-                    if at > 0 && !own.is_empty() {
-                        let matches = self.test(f, case, &place)?;
-                        for (own, later) in own.iter_mut().zip(&bindings) {
-                            let (value, later) = (self.read(&own.1)?, self.read(&later.1)?);
-                            own.1 = Place::of(self.select(matches, value, later)?);
-                        }
-                    }
-                    bindings = own;
-                }
-            }
+            Pattern::Either(_) if !pattern.binds() => {}
+            Pattern::Either(cases) => bindings = self.first_match(f, cases, &place, default)?,
             Pattern::Deref(_) | Pattern::Fields(_) | Pattern::Sequence(_) => {
-                let (parts, default) = self.parts(pattern, place, default)?;
-                for (inner, part) in parts {
+                let (whole, default) = self.destructured(pattern, place, default)?;
+                for (inner, part) in self.parts(pattern, &whole)? {
                     bindings.extend(self.bindings(f, inner, part, default)?);
                 }
             }
@@ -201,52 +225,40 @@ impl Lowering {
         Ok(bindings)
     }
 
-    /// Defines a variable that starts with what is in `place`.
-    pub(super) fn define(
+    /// The bindings of the first case that matches, which is the last if no other does.
+    fn first_match(
         &mut self,
         f: &Function,
-        name: Name,
-        place: Place,
-        mode: Mode,
-        is_fresh: bool,
-    ) -> Lowered<()> {
-        let (ty, mutable) = (place.ty().clone(), mode == Mode::Mut);
-        let access = if mutable {
-            Access::Write
-        } else {
-            Access::Frozen
-        };
-        let needs_memory = ty.has_array() || ty.is_bulky();
-        let place = match place {
-            Place::Memory(Cell { len: Some(_), .. }) => return malformed("a slice as a variable"),
-            Place::Memory(cell)
-                if needs_memory && (is_fresh || (cell.access, access) == FROZEN) =>
-            {
-                Place::Memory(Cell { access, ..cell })
-            }
-            _ if needs_memory || (mutable && f.borrowed.contains(&name)) => Place::Memory(Cell {
-                access,
-                ..self.duplicate(&place)?
-            }),
-            _ if mutable => {
-                let words = self.read(&place)?.words;
-                Place::Vars(ty, words.iter().map(|&word| self.b.var(word)).collect())
-            }
-            _ => Place::Value(self.read(&place)?),
-        };
-        self.frame.locals.insert(name, place);
-        Ok(())
-    }
-
-    /// `place`, or a temporary if its value needs a coercion to be a `ty`.
-    pub(super) fn coerce_place(&mut self, place: Place, ty: &Type) -> Lowered<Place> {
-        if place.ty() == ty {
-            return Ok(place);
-        }
-        let value = self.read(&place)?;
-        self.coerce(value, ty).map(Place::of)
+        cases: &[Pattern],
+        place: &Place,
+        default: Mode,
+    ) -> Lowered<Vec<Binding>> {
+        let (done, mut joins) = (self.b.new_label(), BTreeMap::<Name, (Join, Mode)>::new());
+        let (code, _) = self.nested(|cx| {
+            cases.iter().enumerate().try_for_each(|(at, case)| {
+                let mut take = |cx: &mut Self| {
+                    let mut own = cx.bindings(f, case, place.clone(), default)?;
+                    own.sort_by_key(|binding| binding.0);
+                    if at > 0 && !own.iter().map(|binding| &binding.0).eq(joins.keys()) {
+                        return malformed("`|` cases with different variables");
+                    }
+                    for (name, place, mode) in own {
+                        let (join, _) = joins.entry(name).or_insert((Join::default(), mode));
+                        let value = cx.read(&place)?;
+                        cx.arrive(join, value)?;
+                    }
+                    cx.leave(done)
+                };
+                if at + 1 == cases.len() {
+                    return take(cx);
+                }
+                let matches = cx.test(f, case, place)?;
+                cx.when(matches, take)
+            })
+        })?;
+        self.b.push(Op::Block(done, code));
+        let bindings = joins.into_iter();
+        let binding = |(name, (join, mode))| Ok((name, Place::of(self.joined(join)?), mode));
+        bindings.map(binding).collect()
     }
 }
-
-/// An immutable variable can share the memory of a value that nothing changes.
-const FROZEN: (Access, Access) = (Access::Frozen, Access::Frozen);

@@ -107,6 +107,7 @@ impl Lowering {
     /// Assigns to `place`.
     pub fn write(&mut self, place: &Place, value: Val) -> Lowered<()> {
         let value = self.coerce(value, place.ty())?;
+        self.writes += 1;
         match place {
             Place::Vars(_, vars) => {
                 for (&var, &word) in vars.iter().zip(&value.words) {
@@ -199,11 +200,16 @@ impl Lowering {
         }))
     }
 
+    /// What the reference in `place` points to.
+    pub fn behind(&mut self, place: &Place) -> Lowered<Place> {
+        let reference = self.read(place)?;
+        self.target(&reference)
+    }
+
     /// The place behind any number of references.
     pub fn innermost(&mut self, mut place: Place) -> Lowered<Place> {
         while let Type::Reference { .. } = place.ty() {
-            let reference = self.read(&place)?;
-            place = self.target(&reference)?;
+            place = self.behind(&place)?;
         }
         Ok(place)
     }

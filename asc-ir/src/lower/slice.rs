@@ -59,6 +59,13 @@ impl Lowering {
         })
     }
 
+    /// As [`Self::elements`], to be written. A temporary or a constant is copied.
+    pub(super) fn writable_elements(&mut self, place: Place) -> Lowered<Slice> {
+        let place = self.innermost(place)?;
+        let cell = self.in_writable_memory(place)?;
+        self.elements(Place::Memory(cell))
+    }
+
     /// `slice[index]`, with its bounds check.
     pub fn index(&mut self, slice: &Slice, index: Num) -> Place {
         let wide = self.cast(Ty::U64, index.value);
@@ -124,9 +131,9 @@ impl Lowering {
                     format!("range end index {end} out of range for slice of length {len}")
                 },
             );
-            let extra = self.b.u64(inclusive.into());
             if inclusive {
-                to = self.fold(Expr::Binary(BinaryOp::Add, to, extra));
+                let one = self.b.u64(1);
+                to = self.fold(Expr::Binary(BinaryOp::Add, to, one));
             }
         }
         let Some(start) = start else {

@@ -2,9 +2,9 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Access, Lowered, Lowering, Place, malformed};
+use super::{Lowered, Lowering, Place, Stop, malformed};
 use crate::tree::{Scalar, Type};
-use crate::{Expr, Value, Var};
+use crate::{Value, Var};
 
 pub(super) type Words = SmallVec<[Value; 3]>;
 
@@ -123,8 +123,9 @@ impl Val {
 /// Where the values of several paths meet.
 #[derive(Default)]
 pub(super) struct Join {
-    ty: Option<Type>,
-    vars: SmallVec<[Var; 3]>,
+    /// The types that every path so far coerces to, each with its variables. The tree does not say
+    /// which is expected, so a `&&T` also arrives as a `&T`, in case another path gives that.
+    forms: Vec<(Type, SmallVec<[Var; 3]>)>,
 }
 
 impl Lowering {
@@ -147,11 +148,7 @@ impl Lowering {
             return Ok(Val::new(ty, [cell.pointer]));
         }
         let mut words = smallvec![];
-        for (at, part) in parts.into_iter().enumerate() {
-            let expected = match &ty {
-                Type::Array(element, _) => element,
-                _ => &ty.fields()[at].ty,
-            };
+        for (part, expected) in parts.into_iter().zip(ty.parts()) {
             words.extend(self.coerce(part, expected)?.words);
         }
         Ok(Val { ty, words })
@@ -177,19 +174,25 @@ impl Lowering {
 
     /// Rust's implicit coercions: `&mut` to `&`, arrays to slices, and `&&T` to `&T`.
     pub(super) fn coerce(&mut self, mut value: Val, to: &Type) -> Lowered<Val> {
-        loop {
-            if value.ty.unify(to).as_ref() == Some(to) {
-                value.ty = to.clone();
-                return Ok(value);
+        while value.ty.unify(to).as_ref() != Some(to) {
+            match self.inner_reference(&value)? {
+                Some(inner) => value = inner,
+                None => return value.unexpected(format_args!("`{to}`")),
             }
-            let (Type::Reference { target, .. }, Type::Reference { .. }) = (&value.ty, to) else {
-                return value.unexpected(format_args!("`{to}`"));
-            };
-            if !matches!(**target, Type::Reference { .. }) {
-                return value.unexpected(format_args!("`{to}`"));
+        }
+        value.ty = to.clone();
+        Ok(value)
+    }
+
+    /// The `&T` in a value that is a `&&T`.
+    fn inner_reference(&mut self, value: &Val) -> Lowered<Option<Val>> {
+        match &value.ty {
+            Type::Reference { target, .. } if matches!(**target, Type::Reference { .. }) => {
+                self.check_size()?;
+                let inner = self.target(value)?;
+                self.read(&inner).map(Some)
             }
-            let inner = self.target(&value)?;
-            value = self.read(&inner)?;
+            _ => Ok(None),
         }
     }
 
@@ -200,69 +203,38 @@ impl Lowering {
     }
 
     /// Gives `join` the value of one path.
-    pub(super) fn arrive(&mut self, join: &mut Join, mut value: Val) -> Lowered<()> {
-        let Some(ty) = &mut join.ty else {
-            join.vars = value.words.iter().map(|&word| self.b.var(word)).collect();
-            join.ty = Some(value.ty);
+    pub(super) fn arrive(&mut self, join: &mut Join, value: Val) -> Lowered<()> {
+        let mut offered = vec![value];
+        while let Some(inner) = self.inner_reference(&offered[offered.len() - 1])? {
+            offered.push(inner);
+        }
+        let Some((expected, _)) = join.forms.first().cloned() else {
+            for Val { ty, words } in offered {
+                let vars = words.iter().map(|&word| self.b.var(word)).collect();
+                join.forms.push((ty, vars));
+            }
             return Ok(());
         };
-        match ty.unify(&value.ty) {
-            Some(both) => *ty = both,
-            None => value = self.coerce(value, ty)?,
+        join.forms.retain_mut(|(ty, vars)| {
+            let mut fitting = offered.iter().filter_map(|v| Some((ty.unify(&v.ty)?, v)));
+            let Some((both, value)) = fitting.next() else {
+                return false;
+            };
+            *ty = both;
+            for (&var, &word) in vars.iter().zip(&value.words) {
+                self.b.set(var, word);
+            }
+            true
+        });
+        match join.forms.is_empty() {
+            true => offered[0].unexpected(format_args!("`{expected}`")),
+            false => Ok(()),
         }
-        for (&var, &word) in join.vars.iter().zip(&value.words) {
-            self.b.set(var, word);
-        }
-        Ok(())
     }
 
     /// The value of whichever path arrived.
     pub(super) fn joined(&mut self, join: Join) -> Lowered<Val> {
-        let ty = join.ty.ok_or(super::Stop::Diverged)?;
-        Ok(Val::new(ty, join.vars.iter().map(|&var| self.b.get(var))))
-    }
-
-    /// `then` where `cond` is true, else `otherwise`.
-    pub fn select(&mut self, cond: Value, then: Val, otherwise: Val) -> Lowered<Val> {
-        let otherwise = self.coerce(otherwise, &then.ty)?;
-        let pairs = then.words.iter().zip(&otherwise.words);
-        let words = pairs.map(|(&a, &b)| self.fold(Expr::Select(cond, a, b)));
-        Ok(Val::new(then.ty.clone(), words))
-    }
-
-    /// A harmless value for a variable that has none yet. rustc sees to it that it is never read.
-    pub(super) fn placeholder(&mut self, ty: &Type) -> Lowered<Val> {
-        let word = match ty {
-            Type::Scalar(scalar) => scalar.ty(),
-            Type::Enum(data) => data.scalar().ty(),
-            Type::Vector(_) => crate::Ty::U32,
-            Type::Mask => return Ok(Val::new(Type::Mask, [self.b.bool(false); 4])),
-            Type::Array(element, len) => {
-                let element = self.placeholder(element)?;
-                return self.repeat(element, *len);
-            }
-            Type::Slice(element) => return Ok(Val::new(Type::Array(element.clone(), 0), [])),
-            Type::Record(_) => {
-                let parts = ty.fields().iter().map(|field| self.placeholder(&field.ty));
-                let parts = parts.collect::<Lowered<_>>()?;
-                return self.aggregate(ty.clone(), parts);
-            }
-            Type::Reference { mutable, target } => {
-                let reference = self.placeholder_target(target)?;
-                let reference = self.borrow(reference, *mutable)?;
-                return self.coerce(reference, ty);
-            }
-        };
-        Ok(Val::new(ty.clone(), [self.b.constant(word, 0)]))
-    }
-
-    fn placeholder_target(&mut self, ty: &Type) -> Lowered<Place> {
-        if !ty.is_plain() {
-            return self.placeholder(ty).map(Place::of);
-        }
-        // Any bytes will do, and all threads can share them, however many they are.
-        let mut cell = self.allocate_in(crate::Space::Block, ty)?;
-        cell.access = Access::Write;
-        Ok(Place::Memory(cell))
+        let (ty, vars) = join.forms.into_iter().next().ok_or(Stop::Diverged)?;
+        Ok(Val::new(ty, vars.iter().map(|&var| self.b.get(var))))
     }
 }

@@ -21,12 +21,14 @@ pub fn decode(description: Description) -> Option<Function> {
         description: &description,
         borrowed: FxHashSet::default(),
         has_return: false,
+        expressions: 0,
         borrowing_patterns: 0,
         depth: 0,
     };
     let parameters = reader.list(|r| Some((r.pattern()?, r.parse()?)))?;
     let (result, body) = (reader.parse()?, reader.node()?);
     let (borrowed, has_return) = (reader.borrowed, reader.has_return);
+    let expressions = reader.expressions;
     reader.words.next().is_none().then_some(Function {
         description,
         parameters,
@@ -34,6 +36,7 @@ pub fn decode(description: Description) -> Option<Function> {
         body,
         borrowed,
         has_return,
+        expressions,
     })
 }
 
@@ -42,6 +45,7 @@ struct Reader<'a> {
     description: &'a Description,
     borrowed: FxHashSet<Name>,
     has_return: bool,
+    expressions: usize,
     /// How many `ref mut` bindings have been read.
     borrowing_patterns: usize,
     depth: u32,
@@ -95,6 +99,7 @@ impl Reader<'_> {
             file: self.description.files.get(self.parse::<usize>()?)?,
             line: self.parse()?,
         };
+        self.expressions += 1;
         let syntax = self.nested(Self::syntax)?;
         Some(Node { location, syntax })
     }

@@ -29,12 +29,9 @@ impl<'a> Shown<'a> {
     /// Writes anything but a scalar, as a derived `Debug` would.
     fn aggregate(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let fields = self.ty.fields();
-        let parts = Shown::split(fields.iter().map(|field| &field.ty), self.words);
+        let parts = Shown::split(self.ty.parts(), self.words);
         match self.ty {
-            Type::Array(element, len) => {
-                let types = std::iter::repeat_n(&**element, *len as usize);
-                Debug::fmt(&Shown::split(types, self.words), f)
-            }
+            Type::Array(..) => Debug::fmt(&parts, f),
             Type::Enum(data) => {
                 let bits = self.words.first().map(|&b| data.scalar().ty().to_int(b));
                 let variant = data.variants.iter().find(|v| Some(v.1) == bits);

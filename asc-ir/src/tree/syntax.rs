@@ -20,6 +20,8 @@ pub struct Function {
     /// The variables that may be borrowed mutably, and so need an address.
     pub borrowed: FxHashSet<Name>,
     pub has_return: bool,
+    /// How many nodes it has.
+    pub expressions: usize,
 }
 
 /// An expression.
@@ -177,6 +179,19 @@ pub enum Pattern {
     Fields(Vec<(&'static str, Pattern)>),
     /// The fields of a tuple or tuple struct, or the elements of an array.
     Sequence(Vec<Pattern>),
+}
+
+impl Pattern {
+    /// Whether it has any variables.
+    pub fn binds(&self) -> bool {
+        match self {
+            Pattern::Any | Pattern::Rest | Pattern::Is(_) | Pattern::Range(..) => false,
+            Pattern::Bind(..) => true,
+            Pattern::Deref(inner) => inner.binds(),
+            Pattern::Either(all) | Pattern::Sequence(all) => all.iter().any(Pattern::binds),
+            Pattern::Fields(fields) => fields.iter().any(|field| field.1.binds()),
+        }
+    }
 }
 
 /// How a pattern binds a variable.

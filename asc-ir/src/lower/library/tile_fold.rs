@@ -6,7 +6,6 @@
 
 use super::tile::{Source, Tile};
 use crate::lower::{Call, Lowered, Lowering, Num, Val};
-use crate::tree::Operator;
 use crate::{Builder, Expr, Op, UnaryOp, Value, WARP_SIZE};
 
 pub use crate::BinaryOp;
@@ -71,13 +70,6 @@ fn distances(tile: Tile) -> impl DoubleEndedIterator<Item = u32> {
     (0..tile.size().ilog2()).map(|step| 1 << step)
 }
 
-fn combine(cx: &mut Lowering, op: BinaryOp, a: Num, b: Num) -> Lowered<Num> {
-    match op {
-        BinaryOp::Add => cx.wrapping(Operator::Add, a, b),
-        _ => cx.extreme(op, a, b),
-    }
-}
-
 fn read(b: &mut Builder, number: Num, lane: Value) -> Num {
     number.with(b.expr(Expr::Shuffle(number.value, lane)))
 }
@@ -88,7 +80,7 @@ fn reduce_whole(cx: &mut Lowering, tile: Tile, mut total: Num, op: BinaryOp) -> 
         let distance = cx.b.u32(distance);
         let partner = tile.source_lane(&mut cx.b, Source::Xor, distance);
         let other = read(&mut cx.b, total, partner);
-        total = combine(cx, op, total, other)?;
+        total = cx.combine(op, total, other)?;
     }
     let first = tile.first_lane(&mut cx.b);
     Ok(read(&mut cx.b, total, first))
@@ -181,7 +173,7 @@ impl Neighbour {
     /// `own` combined with the neighbour's, or unchanged if there is none.
     fn absorb(self, cx: &mut Lowering, op: BinaryOp, own: Num) -> Lowered<Num> {
         let other = read(&mut cx.b, own, self.lane);
-        let both = combine(cx, op, own, other)?;
+        let both = cx.combine(op, own, other)?;
         Ok(own.with(cx.b.select(self.exists, both.value, own.value)))
     }
 

@@ -2,13 +2,14 @@
 
 use std::f64::consts::PI;
 
-use super::{bits, choose, holds, power};
+use super::convert::bits;
+use super::{choose, holds, power};
 use crate::lower::library::math::float_method;
 use crate::lower::{Lowered, Lowering, Num, Val};
 use crate::math::emit;
 use crate::tree::Operator::{self, Add, Div, Eq, Gt, Lt, Mul, Ne, Rem, Sub};
 use crate::tree::Scalar;
-use crate::{BinaryOp, Expr, Ty, UnaryOp, Value};
+use crate::{BinaryOp, Ty, UnaryOp, Value};
 
 pub fn method(cx: &mut Lowering, name: &str, x: Num, rest: &[Num]) -> Lowered<Option<Val>> {
     if rest.is_empty()
@@ -37,6 +38,13 @@ pub fn method(cx: &mut Lowering, name: &str, x: Num, rest: &[Num]) -> Lowered<Op
             let whole = cx.unary(UnaryOp::Trunc, x)?;
             cx.wrapping(Sub, x, whole)?
         }
+        ("next_up", []) => next_up(cx, x)?,
+        ("next_down", []) => {
+            let negated = cx.unary(UnaryOp::Neg, x)?;
+            let next = next_up(cx, negated)?;
+            cx.unary(UnaryOp::Neg, next)?
+        }
+        ("midpoint", &[y]) => midpoint(cx, x, y)?,
         ("recip", []) => cx.wrapping(Div, one, x)?,
         ("to_degrees", []) => scale(cx, x, 180.0 / PI)?,
         ("to_radians", []) if x.ty == Scalar::F32 => scale(cx, x, (PI as f32 / 180.0).into())?,
@@ -76,6 +84,29 @@ fn scale(cx: &mut Lowering, x: Num, factor: f64) -> Lowered<Num> {
     cx.wrapping(Mul, x, factor)
 }
 
+fn next_up(cx: &mut Lowering, x: Num) -> Lowered<Num> {
+    let (zero, infinity) = (cx.float(x.ty, 0.0)?, cx.float(x.ty, f64::INFINITY)?);
+    let size = cx.unary(UnaryOp::Abs, x)?;
+    let [shrunk, grown] = [(x, BinaryOp::Sub), (size, BinaryOp::Add)].map(|(from, op)| {
+        let word = bits(cx, from).value;
+        let word = cx.b.binary_imm(op, word, 1);
+        x.with(cx.b.bitcast(x.ty.ty(), word))
+    });
+    let (is_negative, has_next) = (holds(cx, x, Lt, zero)?, holds(cx, x, Lt, infinity)?);
+    let next = choose(cx, is_negative, shrunk, grown)?;
+    choose(cx, has_next, next, x)
+}
+
+/// Half the sum, or where that overflows, the sum of the halves. Either rounds once.
+fn midpoint(cx: &mut Lowering, x: Num, y: Num) -> Lowered<Num> {
+    let sum = cx.wrapping(Add, x, y)?;
+    let (size, infinity) = (cx.unary(UnaryOp::Abs, sum)?, cx.float(x.ty, f64::INFINITY)?);
+    let (half_x, half_y) = (scale(cx, x, 0.5)?, scale(cx, y, 0.5)?);
+    let (early, late) = (cx.wrapping(Add, half_x, half_y)?, scale(cx, sum, 0.5)?);
+    let overflowed = holds(cx, size, Eq, infinity)?;
+    choose(cx, overflowed, early, late)
+}
+
 fn sign_bit(ty: Scalar) -> u64 {
     1 << (ty.ty().bits() - 1)
 }
@@ -105,7 +136,7 @@ fn classify(cx: &mut Lowering, name: &str, x: Num) -> Lowered<Option<Value>> {
         "is_infinite" => &[(size, Eq, infinity)],
         "is_finite" => &[(size, Lt, infinity)],
         "is_normal" => &[(size, Gt, least_normal - 1), (size, Lt, infinity)],
-        "is_subnormal" => &[(size, Gt, 0), (size, Lt, least_normal)],
+        "is_subnormal" if !x.ty.is_half() => &[(size, Gt, 0), (size, Lt, least_normal)],
         "is_sign_negative" => &[(sign, Ne, 0)],
         "is_sign_positive" => &[(sign, Eq, 0)],
         _ => return Ok(None),
@@ -118,31 +149,4 @@ fn classify(cx: &mut Lowering, name: &str, x: Num) -> Lowered<Option<Value>> {
         all = cx.both(all, passes);
     }
     Ok(Some(all))
-}
-
-impl Lowering {
-    /// `x * y + z`, rounded once, for three floats of one type.
-    pub fn fused_multiply_add(&mut self, x: Num, y: Num, z: Num) -> Lowered<Num> {
-        if !x.ty.is_half() {
-            return Ok(x.with(self.b.expr(Expr::Fma(x.value, y.value, z.value))));
-        }
-        // The product is exact in `f64`. Rounding the sum to odd makes the second rounding harmless.
-        let mut wide = |x| self.convert(x, Scalar::F64).map(|x| x.value);
-        let (a, c, addend) = (wide(x)?, wide(y)?, wide(z)?);
-        let b = &mut self.b;
-        let product = b.mul(a, c);
-        let sum = b.add(product, addend);
-        let added = b.sub(sum, product);
-        let kept = b.sub(sum, added);
-        let (lost, also_lost) = (b.sub(product, kept), b.sub(addend, added));
-        let error = b.add(lost, also_lost);
-        let (lean, zero) = (b.mul(error, sum), b.constant(Ty::F64, 0));
-        let (is_over, is_under) = (b.lt(lean, zero), b.lt(zero, lean));
-        let (is_inexact, word) = (b.or(is_over, is_under), b.bitcast(Ty::U64, sum));
-        let (back, sticky) = (b.cast(Ty::U64, is_over), b.cast(Ty::U64, is_inexact));
-        let truncated = b.sub(word, back);
-        let odd = b.or(truncated, sticky);
-        let odd = b.bitcast(Ty::F64, odd);
-        self.convert(Num::new(Scalar::F64, odd), x.ty)
-    }
 }

@@ -1,39 +1,22 @@
 //! The methods of integers.
 
-use super::{choose, holds, power};
+use super::convert::reverse;
+use super::{choose, holds, like, overflow, power, with_sign};
 use crate::lower::{Lowered, Lowering, Num, Val};
-use crate::tree::Operator::{self, Add, Div, Eq, Gt, Lt, Mul, Rem, Shl, Shr, Sub};
+use crate::tree::Operator::{self, Add, And, Div, Eq, Gt, Lt, Mul, Rem, Shl, Shr, Sub, Xor};
 use crate::tree::Scalar;
-use crate::{BinaryOp, FaultKind, Op, Ty, UnaryOp, Value};
+use crate::{BinaryOp, FaultKind, Op, UnaryOp};
 
 pub fn method(cx: &mut Lowering, name: &str, x: Num, rest: &[Num]) -> Lowered<Option<Val>> {
-    let op = name.rsplit_once('_').and_then(|(family, op)| {
-        let ops = [("add", Add), ("sub", Sub), ("mul", Mul)];
-        Some((family, ops.into_iter().find(|known| known.0 == op)?.1))
-    });
-    let number = match (op, rest) {
-        (_, []) => return unary(cx, name, x),
-        (Some(("wrapping", op)), &[y]) => cx.wrapping(op, x, y)?,
-        (Some(("saturating", op)), &[y]) => saturating(cx, op, x, y)?,
-        (Some(("overflowing", op)), &[y]) => {
-            let (result, overflowed) = overflowing(cx, op, x, y)?;
-            return cx
-                .tuple(vec![result.into(), Val::bool(overflowed)])
-                .map(Some);
+    match (name.split_once('_'), rest) {
+        (Some(("div" | "rem", "euclid")), _) => overflow::method(cx, "strict", name, x, rest),
+        (Some((family @ ("wrapping" | "saturating" | "overflowing" | "strict"), name)), _) => {
+            overflow::method(cx, family, name, x, rest)
         }
-        (_, &[y]) => return binary(cx, name, x, y),
-        _ => return Ok(None),
-    };
-    Ok(Some(number.into()))
-}
-
-/// A constant of `x`'s type.
-fn like(cx: &mut Lowering, x: Num, value: i128) -> Num {
-    x.with(cx.b.constant(x.ty.ty(), value as u64))
-}
-
-fn with_sign(cx: &mut Lowering, x: Num, signed: bool) -> Lowered<Num> {
-    cx.convert(x, Scalar::integer(x.ty.bytes(), signed).unwrap_or(x.ty))
+        (_, []) => unary(cx, name, x),
+        (_, &[y]) => binary(cx, name, x, y),
+        (_, &[y, ref carries @ ..]) => overflow::carrying(cx, name, x, y, carries),
+    }
 }
 
 fn unary(cx: &mut Lowering, name: &str, x: Num) -> Lowered<Option<Val>> {
@@ -57,34 +40,29 @@ fn unary(cx: &mut Lowering, name: &str, x: Num) -> Lowered<Option<Val>> {
             count(cx, UnaryOp::TrailingZeros, name.ends_with("ones"))?
         }
         "ilog2" => {
-            let ok = holds(cx, x, Gt, zero)?;
-            cx.check(ok, FaultKind::Panic, [x.value], |[x]| {
-                format!("argument of integer logarithm must be positive, but is {x}")
-            });
+            check_positive(cx, x)?;
             let zeros = count(cx, UnaryOp::LeadingZeros, false)?;
             zeros.with(cx.b.binary_imm(BinaryOp::Xor, zeros.value, top_bit))
         }
-        "wrapping_neg" => cx.unary(UnaryOp::Neg, x)?,
-        "swap_bytes" => reverse(cx, x, 8)?,
+        "ilog10" => {
+            let ten = like(cx, x, 10);
+            logarithm(cx, x, ten)?
+        }
+        "isqrt" => square_root(cx, x)?,
         "reverse_bits" => reverse(cx, x, 1)?,
         "cast_signed" | "cast_unsigned" if signed == (name == "cast_unsigned") => {
             with_sign(cx, x, !signed)?
         }
-        "abs" | "wrapping_abs" | "unsigned_abs" if signed => {
+        "abs" | "unsigned_abs" if signed => {
             if name == "abs" {
                 cx.b.push(Op::CheckOverflow(BinaryOp::Sub, zero.value, x.value));
             }
             let size = cx.unary(UnaryOp::Abs, x)?;
             with_sign(cx, size, name != "unsigned_abs")?
         }
-        "saturating_neg" if signed => saturating(cx, Sub, zero, x)?,
-        "saturating_abs" if signed => {
-            let negated = saturating(cx, Sub, zero, x)?;
-            cx.extreme(BinaryOp::Max, x, negated)?
-        }
         "signum" if signed => {
-            let (minus_one, capped) = (like(cx, x, -1), cx.extreme(BinaryOp::Min, x, one)?);
-            cx.extreme(BinaryOp::Max, capped, minus_one)?
+            let (minus_one, capped) = (like(cx, x, -1), cx.combine(BinaryOp::Min, x, one)?);
+            cx.combine(BinaryOp::Max, capped, minus_one)?
         }
         "is_negative" if signed => cx.wrapping(Lt, x, zero)?,
         "is_positive" if signed => cx.wrapping(Gt, x, zero)?,
@@ -111,11 +89,17 @@ fn binary(cx: &mut Lowering, name: &str, x: Num, y: Num) -> Lowered<Option<Val>>
     let (signed, zero, one) = (x.ty.ty().is_signed(), like(cx, x, 0), like(cx, x, 1));
     let is_count = y.ty == Scalar::U32;
     let number = match name {
-        "wrapping_shl" if is_count => cx.wrapping(Shl, x, y)?,
-        "wrapping_shr" if is_count => cx.wrapping(Shr, x, y)?,
         "pow" if is_count => power(cx, one, x, y.value, Lowering::arithmetic)?,
-        "wrapping_pow" if is_count => power(cx, one, x, y.value, Lowering::wrapping)?,
-        "saturating_pow" if is_count => power(cx, one, x, y.value, saturating)?,
+        "unbounded_shl" | "unbounded_shr" if is_count => {
+            let op = if name == "unbounded_shl" { Shl } else { Shr };
+            let most = like(cx, y, (x.ty.ty().bits() - 1).into());
+            let (fits, shifted) = (holds(cx, y, Operator::Le, most)?, cx.wrapping(op, x, y)?);
+            let emptied = match signed && op == Shr {
+                true => cx.wrapping(Shr, x, most)?,
+                false => zero,
+            };
+            choose(cx, fits, shifted, emptied)?
+        }
         "rotate_left" | "rotate_right" if is_count => {
             let (word, back) = (with_sign(cx, x, false)?, cx.unary(UnaryOp::Neg, y)?);
             let (left, right) = if name == "rotate_left" {
@@ -131,48 +115,19 @@ fn binary(cx: &mut Lowering, name: &str, x: Num, y: Num) -> Lowered<Option<Val>>
             cx.convert(both, x.ty)?
         }
         _ if y.ty != x.ty => return Ok(None),
-        "wrapping_div" | "wrapping_rem" => {
-            let is_div = name == "wrapping_div";
-            cx.check_divisor(if is_div { Div } else { Rem }, x.value, y.value);
-            let op = if is_div { BinaryOp::Div } else { BinaryOp::Rem };
-            x.with(cx.b.binary(op, x.value, y.value))
-        }
-        "saturating_div" => {
-            cx.check_divisor(Div, x.value, y.value);
-            let quotient = x.with(cx.b.binary(BinaryOp::Div, x.value, y.value));
-            let (minus_one, negated) = (like(cx, x, -1), saturating(cx, Sub, zero, x)?);
-            let negates = holds(cx, y, Eq, minus_one)?;
-            if signed {
-                choose(cx, negates, negated, quotient)?
-            } else {
-                quotient
-            }
-        }
+        "ilog" => logarithm(cx, x, y)?,
+        "midpoint" => midpoint(cx, x, y)?,
         "abs_diff" => {
             let (low, high) = (
-                cx.extreme(BinaryOp::Min, x, y)?,
-                cx.extreme(BinaryOp::Max, x, y)?,
+                cx.combine(BinaryOp::Min, x, y)?,
+                cx.combine(BinaryOp::Max, x, y)?,
             );
             let distance = cx.wrapping(Sub, high, low)?;
             with_sign(cx, distance, false)?
         }
-        "div_euclid" if !signed => cx.wrapping(Div, x, y)?,
-        "rem_euclid" if !signed => cx.wrapping(Rem, x, y)?,
-        "div_euclid" | "rem_euclid" => {
-            let rest = cx.wrapping(Rem, x, y)?;
-            let (plain, change) = if name == "rem_euclid" {
-                (rest, cx.unary(UnaryOp::Abs, y)?)
-            } else {
-                let (goes_down, down) = (holds(cx, y, Gt, zero)?, like(cx, x, -1));
-                (cx.wrapping(Div, x, y)?, choose(cx, goes_down, down, one)?)
-            };
-            let is_negative = holds(cx, rest, Lt, zero)?;
-            let change = choose(cx, is_negative, change, zero)?;
-            cx.wrapping(Add, plain, change)?
-        }
         "div_ceil" if !signed => {
             let (quotient, rest) = (cx.wrapping(Div, x, y)?, cx.wrapping(Rem, x, y)?);
-            let extra = cx.extreme(BinaryOp::Min, rest, one)?;
+            let extra = cx.combine(BinaryOp::Min, rest, one)?;
             cx.wrapping(Add, quotient, extra)?
         }
         "next_multiple_of" if !signed => {
@@ -192,70 +147,68 @@ fn binary(cx: &mut Lowering, name: &str, x: Num, y: Num) -> Lowered<Option<Val>>
     Ok(Some(number.into()))
 }
 
-/// Reverses the order of the groups of `unit` bits, by swapping ever larger neighbours.
-fn reverse(cx: &mut Lowering, x: Num, unit: u32) -> Lowered<Num> {
-    let mut word = with_sign(cx, x, false)?;
-    let widths = std::iter::successors(Some(u64::from(unit)), |width| Some(width * 2));
-    for width in widths.take_while(|&width| width < x.ty.bytes() * 8) {
-        let (b, lower_halves) = (&mut cx.b, u64::MAX / ((1 << width) + 1));
-        let low = b.binary_imm(BinaryOp::And, word.value, lower_halves);
-        let high = b.binary_imm(BinaryOp::Shr, word.value, width);
-        let raised = b.binary_imm(BinaryOp::Shl, low, width);
-        let lowered = b.binary_imm(BinaryOp::And, high, lower_halves);
-        word.value = b.or(raised, lowered);
+/// The greatest power of `base` that `x` reaches.
+fn logarithm(cx: &mut Lowering, x: Num, base: Num) -> Lowered<Num> {
+    check_positive(cx, x)?;
+    let one = like(cx, x, 1);
+    let ok = holds(cx, base, Gt, one)?;
+    cx.check(ok, FaultKind::Panic, [base.value], |[base]| {
+        format!("base of integer logarithm must be at least 2, but is {base}")
+    });
+    let none = cx.b.u32(0);
+    let (left, count) = (cx.b.var(x.value), cx.b.var(none));
+    cx.b.repeat(|b, label| {
+        let (rest, so_far) = (b.get(left), b.get(count));
+        let done = b.lt(rest, base.value);
+        b.break_if(done, label);
+        let rest = b.binary(BinaryOp::Div, rest, base.value);
+        let so_far = b.binary_imm(BinaryOp::Add, so_far, 1);
+        b.set(left, rest);
+        b.set(count, so_far);
+    });
+    Ok(Num::new(Scalar::U32, cx.b.get(count)))
+}
+
+fn check_positive(cx: &mut Lowering, x: Num) -> Lowered<()> {
+    let zero = like(cx, x, 0);
+    let ok = holds(cx, x, Gt, zero)?;
+    cx.check(ok, FaultKind::Panic, [x.value], |[x]| {
+        format!("argument of integer logarithm must be positive, but is {x}")
+    });
+    Ok(())
+}
+
+fn square_root(cx: &mut Lowering, x: Num) -> Lowered<Num> {
+    let zero = like(cx, x, 0);
+    let ok = holds(cx, x, Operator::Ge, zero)?;
+    cx.check(ok, FaultKind::Panic, [x.value], |[x]| {
+        format!("argument of integer square root cannot be negative, but is {x}")
+    });
+    let real = cx.convert(x, Scalar::F64)?;
+    let real = cx.unary(UnaryOp::Sqrt, real)?;
+    if x.ty.bytes() < 8 {
+        return cx.convert(real, x.ty);
     }
-    cx.convert(word, x.ty)
+    // Rounding may carry the root up to the next integer, but never down past one.
+    let root = cx.convert(real, Scalar::U32)?;
+    let (root, wide) = (cx.convert(root, Scalar::U64)?, with_sign(cx, x, false)?);
+    let square = cx.wrapping(Mul, root, root)?;
+    let is_over = cx.wrapping(Gt, square, wide)?;
+    let excess = cx.convert(is_over, root.ty)?;
+    let root = cx.wrapping(Sub, root, excess)?;
+    cx.convert(root, x.ty)
 }
 
-/// The wrapped sum, difference or product, and whether it wrapped.
-fn overflowing(cx: &mut Lowering, op: Operator, x: Num, y: Num) -> Lowered<(Num, Value)> {
-    let (result, zero) = (cx.wrapping(op, x, y)?, like(cx, x, 0));
-    let signed = x.ty.ty().is_signed();
-    let overflowed = match op {
-        Add | Sub => {
-            let moved_wrongly = holds(cx, result, if op == Add { Lt } else { Gt }, x)?;
-            let is_negative = holds(cx, y, Lt, zero)?;
-            cx.b.ne(moved_wrongly, is_negative)
-        }
-        _ => match Scalar::integer(2 * x.ty.bytes(), signed) {
-            Some(wide) => {
-                let (a, b) = (cx.convert(x, wide)?, cx.convert(y, wide)?);
-                let (exact, kept) = (cx.wrapping(Mul, a, b)?, cx.convert(result, wide)?);
-                holds(cx, exact, Operator::Ne, kept)?
-            }
-            None => {
-                let b = &mut cx.b;
-                let [x, y, low] = [x, y, result].map(|word| b.cast(Ty::U64, word.value));
-                let (mut high, mut expected) = (b.binary(BinaryOp::MulHigh, x, y), b.u64(0));
-                if signed {
-                    // Read as unsigned, a negative factor adds the other one to the high half.
-                    for (factor, other) in [(x, y), (y, x)] {
-                        let is_negative = b.binary_imm(BinaryOp::Shr, factor, 63);
-                        let extra = b.mul(is_negative, other);
-                        high = b.sub(high, extra);
-                    }
-                    let is_negative = b.binary_imm(BinaryOp::Shr, low, 63);
-                    expected = b.unary(UnaryOp::Neg, is_negative);
-                }
-                b.ne(high, expected)
-            }
-        },
-    };
-    Ok((result, overflowed))
-}
-
-fn saturating(cx: &mut Lowering, op: Operator, x: Num, y: Num) -> Lowered<Num> {
-    let ((result, overflowed), zero) = (overflowing(cx, op, x, y)?, like(cx, x, 0));
-    let goes_down = match op {
-        Add => holds(cx, y, Lt, zero)?,
-        Sub => holds(cx, y, Gt, zero)?,
-        _ => {
-            let signs = cx.wrapping(Operator::Xor, x, y)?;
-            holds(cx, signs, Lt, zero)?
-        }
-    };
-    let (least, greatest) = x.ty.ty().range();
-    let (least, greatest) = (like(cx, x, least), like(cx, x, greatest));
-    let limit = choose(cx, goes_down, least, greatest)?;
-    choose(cx, overflowed, limit, result)
+/// The mean, rounded towards zero.
+fn midpoint(cx: &mut Lowering, x: Num, y: Num) -> Lowered<Num> {
+    let (zero, one) = (like(cx, x, 0), like(cx, x, 1));
+    let (common, differing) = (cx.wrapping(And, x, y)?, cx.wrapping(Xor, x, y)?);
+    let (half, lost) = (
+        cx.wrapping(Shr, differing, one)?,
+        cx.wrapping(And, differing, one)?,
+    );
+    let floor = cx.wrapping(Add, common, half)?;
+    let is_negative = holds(cx, floor, Lt, zero)?;
+    let extra = choose(cx, is_negative, lost, zero)?;
+    cx.wrapping(Add, floor, extra)
 }

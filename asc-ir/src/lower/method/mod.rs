@@ -2,14 +2,18 @@
 //!
 //! The macros let a call through if its name is on their list, `PRIMITIVE`. A new method goes on
 //! that list, and in one of these modules.
+//!
+//! A name is lowered only for the types that really have it. On any other it is a user's trait method.
 
+mod convert;
 mod float;
 mod int;
+mod overflow;
 mod slice;
 
 use super::{Lowered, Lowering, Num, Place, Val, refuse};
 use crate::tree::{Operator, Scalar, Type};
-use crate::{BinaryOp, FaultKind, Value};
+use crate::{BinaryOp, Expr, FaultKind, Op, Value};
 
 /// Whether the function item whose type has the name `item` is the `name` that we know.
 pub(super) fn is_known_item(item: &str, name: &str) -> bool {
@@ -35,15 +39,16 @@ pub(super) fn lower(
         None if arguments.is_empty() => return unknown(name, &Type::unit()),
         None => Place::of(arguments.remove(0)),
     };
-    if let ("swap", false, [other]) = (name, is_method, &arguments[..]) {
-        let first = cx.read(&first)?;
-        let (a, b) = (cx.target(&first)?, cx.target(other)?);
-        return slice::swap(cx, &a, &b);
+    if let ("swap" | "replace", false, [other]) = (name, is_method, &arguments[..]) {
+        return exchange(cx, name, &first, other.clone());
     }
     let first = cx.innermost(first)?;
-    let lowered = match first.ty() {
-        Type::Array(..) | Type::Slice(_) => slice::method(cx, name, &first, &arguments)?,
-        Type::Scalar(_) => {
+    let lowered = match (first.ty(), result) {
+        (Type::Array(..), Some(&Type::Scalar(to))) if name.starts_with("from_") => {
+            convert::from_bytes(cx, name, &first, to)?
+        }
+        (Type::Array(..) | Type::Slice(_), _) => slice::method(cx, name, &first, &arguments)?,
+        (Type::Scalar(_), _) => {
             let x = cx.read(&first)?.as_num()?;
             let rest: Option<Vec<Num>> = arguments.iter().map(|a| a.as_num().ok()).collect();
             match rest {
@@ -66,6 +71,18 @@ fn unknown(name: &str, ty: &Type) -> Lowered<Val> {
     ))
 }
 
+/// `mem::swap` and `mem::replace`, of what the reference in `first` points to.
+fn exchange(cx: &mut Lowering, name: &str, first: &Place, other: Val) -> Lowered<Val> {
+    let place = cx.behind(first)?;
+    if name == "swap" {
+        let other = cx.coerce(other, first.ty())?;
+        let other = cx.target(&other)?;
+        return slice::swap(cx, &place, &other).map(|()| Val::unit());
+    }
+    let old = cx.read(&place)?;
+    cx.write(&place, other).map(|()| old)
+}
+
 fn number_method(
     cx: &mut Lowering,
     name: &str,
@@ -73,30 +90,21 @@ fn number_method(
     rest: &[Num],
     result: Option<&Type>,
 ) -> Lowered<Option<Val>> {
-    let is_narrow_or_float = x.ty.is_float() || x.ty.is_fp8();
+    if rest.is_empty()
+        && let Some(converted) = convert::method(cx, name, x, result)?
+    {
+        return Ok(Some(converted));
+    }
     let number = match (name, rest, result) {
-        ("from" | "into", [], Some(&Type::Scalar(to))) if x.ty == Scalar::Bool && to.is_float() => {
-            let digit = cx.convert(x, Scalar::U8)?;
-            cx.convert(digit, to)?
+        ("new", &[y], Some(pair)) if x.ty.is_half() => {
+            let pair = cx.aggregate(pair.clone(), vec![x.into(), y.into()]);
+            return pair.map(Some);
         }
-        ("cast" | "from" | "into" | "from_f32" | "from_f64", [], Some(&Type::Scalar(to))) => {
-            cx.convert(x, to)?
-        }
-        ("from_bits", [], Some(&Type::Scalar(to)))
-            if x.ty.is_int() && x.ty.bytes() == to.bytes() =>
-        {
-            Num::new(to, cx.b.bitcast(to.ty(), x.value))
-        }
-        ("new", &[y], Some(pair)) => {
-            return cx
-                .aggregate(pair.clone(), vec![x.into(), y.into()])
-                .map(Some);
-        }
-        ("to_bits", [], _) if is_narrow_or_float => bits(cx, x),
-        ("to_f32", [], _) if is_narrow_or_float => cx.convert(x, Scalar::F32)?,
-        ("to_f64", [], _) if x.ty.is_half() => cx.convert(x, Scalar::F64)?,
-        ("min", &[y], _) => cx.extreme(BinaryOp::Min, x, y)?,
-        ("max", &[y], _) => cx.extreme(BinaryOp::Max, x, y)?,
+        _ if x.ty.is_fp8() => return Ok(None),
+        ("min", &[y], _) if x.ty == Scalar::Bool => cx.wrapping(Operator::And, x, y)?,
+        ("max", &[y], _) if x.ty == Scalar::Bool => cx.wrapping(Operator::Or, x, y)?,
+        ("min", &[y], _) => cx.combine(BinaryOp::Min, x, y)?,
+        ("max", &[y], _) => cx.combine(BinaryOp::Max, x, y)?,
         ("clamp", &[low, high], _) => clamp(cx, x, low, high)?,
         _ if x.ty.is_int() => return int::method(cx, name, x, rest),
         _ if x.ty.is_float() => return float::method(cx, name, x, rest),
@@ -105,10 +113,14 @@ fn number_method(
     Ok(Some(number.into()))
 }
 
-/// The bits of a number, as the unsigned integer of its size.
-fn bits(cx: &mut Lowering, x: Num) -> Num {
-    let ty = Scalar::integer(x.ty.bytes(), false).unwrap_or(x.ty);
-    Num::new(ty, cx.b.bitcast(ty.ty(), x.value))
+/// A constant of `x`'s type, which is an integer.
+fn like(cx: &mut Lowering, x: Num, value: i128) -> Num {
+    x.with(cx.b.constant(x.ty.ty(), value as u64))
+}
+
+/// An integer's bits, as the signed or unsigned one of its size.
+fn with_sign(cx: &mut Lowering, x: Num, signed: bool) -> Lowered<Num> {
+    cx.convert(x, Scalar::integer(x.ty.bytes(), signed).unwrap_or(x.ty))
 }
 
 /// Whether `a op b` holds.
@@ -118,7 +130,8 @@ fn holds(cx: &mut Lowering, a: Num, op: Operator, b: Num) -> Lowered<Value> {
 
 /// `then` where `cond` is true, else `otherwise`.
 fn choose(cx: &mut Lowering, cond: Value, then: Num, otherwise: Num) -> Lowered<Num> {
-    cx.select(cond, then.into(), otherwise.into())?.as_num()
+    let otherwise = Val::from(otherwise).as_scalar(then.ty)?;
+    Ok(then.with(cx.fold(Expr::Select(cond, then.value, otherwise))))
 }
 
 fn clamp(cx: &mut Lowering, x: Num, low: Num, high: Num) -> Lowered<Num> {
@@ -140,7 +153,7 @@ fn power(
     one: Num,
     base: Num,
     exponent: Value,
-    multiply: fn(&mut Lowering, Operator, Num, Num) -> Lowered<Num>,
+    mut multiply: impl FnMut(&mut Lowering, Operator, Num, Num) -> Lowered<Num>,
 ) -> Lowered<Num> {
     if let Some(mut left) = cx.known(exponent) {
         let (mut product, mut square) = (one, base);
@@ -175,6 +188,6 @@ fn power(
         cx.b.set(left, bits);
         Ok(())
     })?;
-    cx.b.push(crate::Op::Loop(label, code));
+    cx.b.push(Op::Loop(label, code));
     Ok(base.with(cx.b.get(product)))
 }

@@ -1,20 +1,14 @@
-//! The methods of arrays and slices, and `mem::swap`.
+//! The methods of arrays and slices.
 
-use crate::lower::{Lowered, Lowering, Place, Val};
-use crate::tree::{Scalar, Type};
-use crate::{FaultKind, Value};
+use crate::lower::{Lowered, Lowering, Place, Slice, Val};
+use crate::tree::{Operator, Scalar, Type};
+use crate::{BinaryOp, Expr, FaultKind, Value};
 
 pub fn method(cx: &mut Lowering, name: &str, of: &Place, rest: &[Val]) -> Lowered<Option<Val>> {
-    let changes = matches!(
-        name,
-        "swap" | "fill" | "copy_from_slice" | "split_at_mut" | "as_mut_slice"
-    );
-    let elements = |cx: &mut Lowering| {
-        let place = match changes {
-            true => Place::Memory(cx.in_writable_memory(of.clone())?),
-            false => of.clone(),
-        };
-        cx.elements(place)
+    let is_array = matches!(of.ty(), Type::Array(..));
+    let elements = |cx: &mut Lowering, mutable| match mutable {
+        true => cx.writable_elements(of.clone()),
+        false => cx.elements(of.clone()),
     };
     Ok(Some(match (name, rest) {
         ("len", []) => Val::usize(len(cx, of)?),
@@ -22,40 +16,58 @@ pub fn method(cx: &mut Lowering, name: &str, of: &Place, rest: &[Val]) -> Lowere
             let (len, zero) = (len(cx, of)?, cx.b.u64(0));
             Val::bool(cx.b.eq(len, zero))
         }
-        ("as_slice" | "as_mut_slice", []) => {
-            let slice = elements(cx)?;
-            cx.borrow(slice.place(), changes)?
+        ("as_slice" | "as_mut_slice", []) if is_array => {
+            let mutable = name == "as_mut_slice";
+            let slice = elements(cx, mutable)?;
+            cx.borrow(slice.place(), mutable)?
         }
+        ("split_at" | "split_at_mut", [middle]) => {
+            let mutable = name == "split_at_mut";
+            let (slice, middle) = (elements(cx, mutable)?, middle.as_scalar(Scalar::U64)?);
+            check_within(cx, &slice, middle, "split at");
+            let halves = split(cx, &slice, middle).map(|half| cx.borrow(half.place(), mutable));
+            cx.tuple(halves.into_iter().collect::<Lowered<_>>()?)?
+        }
+        ("contains", [wanted]) => {
+            let slice = elements(cx, false)?;
+            Val::bool(contains(cx, &slice, &Place::of(wanted.clone()))?)
+        }
+        _ => return Ok(change(cx, name, of, rest)?.then(Val::unit)),
+    }))
+}
+
+/// The methods that write to the elements and give nothing. Tells whether `name` is one.
+fn change(cx: &mut Lowering, name: &str, of: &Place, rest: &[Val]) -> Lowered<bool> {
+    let elements = |cx: &mut Lowering| cx.writable_elements(of.clone());
+    match (name, rest) {
         ("swap", [i, j]) => {
             let slice = elements(cx)?;
             let (a, b) = (cx.index(&slice, i.as_int()?), cx.index(&slice, j.as_int()?));
-            swap(cx, &a, &b)?
-        }
-        ("split_at" | "split_at_mut", [middle]) => {
-            let (slice, middle) = (elements(cx)?, middle.as_scalar(Scalar::U64)?);
-            let ok = cx.b.le(middle, slice.len);
-            cx.check(
-                ok,
-                FaultKind::OutOfBounds,
-                [middle, slice.len],
-                |[at, len]| format!("cannot split at {at} a slice of length {len}"),
-            );
-            let mut halves = Vec::new();
-            for (start, end) in [(cx.b.u64(0), middle), (middle, slice.len)] {
-                let half = cx.unchecked_range(&slice, start, end);
-                halves.push(cx.borrow(half.place(), changes)?);
-            }
-            cx.tuple(halves)?
+            swap(cx, &a, &b)?;
         }
         ("fill", [value]) => {
             let slice = elements(cx)?;
             cx.fill(&slice, value.clone())?;
-            Val::unit()
+        }
+        ("reverse", []) => {
+            let slice = elements(cx)?;
+            reverse(cx, &slice)?;
+        }
+        ("rotate_left" | "rotate_right", [count]) => {
+            let (slice, mut middle) = (elements(cx)?, count.as_scalar(Scalar::U64)?);
+            check_within(cx, &slice, middle, "rotate by");
+            if name == "rotate_right" {
+                middle = cx.fold(Expr::Binary(BinaryOp::Sub, slice.len, middle));
+            }
+            let [front, back] = split(cx, &slice, middle);
+            for part in [front, back, slice] {
+                reverse(cx, &part)?;
+            }
         }
         ("copy_from_slice", [source]) => {
             let (to, from) = (elements(cx)?, cx.elements(Place::of(source.clone()))?);
             if from.element != to.element {
-                return Ok(None);
+                return Ok(false);
             }
             let ok = cx.b.eq(from.len, to.len);
             cx.check(ok, FaultKind::Panic, [from.len, to.len], |[from, to]| {
@@ -64,12 +76,14 @@ pub fn method(cx: &mut Lowering, name: &str, of: &Place, rest: &[Val]) -> Lowere
                 )
             });
             if to.element.size() > 0 {
+                // The elements may be references.
+                cx.writes += 1;
                 cx.copy_elements(&to.element, to.len, from.pointer, to.pointer)?;
             }
-            Val::unit()
         }
-        _ => return Ok(None),
-    }))
+        _ => return Ok(false),
+    }
+    Ok(true)
 }
 
 fn len(cx: &mut Lowering, of: &Place) -> Lowered<Value> {
@@ -79,9 +93,47 @@ fn len(cx: &mut Lowering, of: &Place) -> Lowered<Value> {
     }
 }
 
-pub fn swap(cx: &mut Lowering, a: &Place, b: &Place) -> Lowered<Val> {
+fn check_within(cx: &mut Lowering, slice: &Slice, at: Value, verb: &'static str) {
+    let (ok, shown) = (cx.b.le(at, slice.len), [at, slice.len]);
+    cx.check(ok, FaultKind::OutOfBounds, shown, move |[at, len]| {
+        format!("cannot {verb} {at} a slice of length {len}")
+    });
+}
+
+/// The elements ahead of `middle`, which is within the slice, and the rest.
+fn split(cx: &mut Lowering, slice: &Slice, middle: Value) -> [Slice; 2] {
+    let ranges = [(cx.b.u64(0), middle), (middle, slice.len)];
+    ranges.map(|(start, end)| cx.unchecked_range(slice, start, end))
+}
+
+fn reverse(cx: &mut Lowering, slice: &Slice) -> Lowered<()> {
+    if slice.element.size() == 0 {
+        return Ok(());
+    }
+    let one = cx.b.u64(1);
+    let [half, last] =
+        [BinaryOp::Shr, BinaryOp::Sub].map(|op| cx.fold(Expr::Binary(op, slice.len, one)));
+    cx.times(half, |cx, at| {
+        let [a, b] = [at, cx.b.sub(last, at)].map(|at| cx.unchecked_element(slice, at));
+        swap(cx, &a, &b)
+    })
+}
+
+fn contains(cx: &mut Lowering, slice: &Slice, wanted: &Place) -> Lowered<Value> {
+    let (no, zero, label) = (cx.b.bool(false), cx.b.u64(0), cx.b.new_label());
+    let found = cx.b.var(no);
+    cx.count(label, zero, slice.len, |cx, at| {
+        let element = cx.unchecked_element(slice, at);
+        let is_it = cx.compare(Operator::Eq, &element, wanted)?;
+        cx.b.set(found, is_it);
+        cx.b.break_if(is_it, label);
+        Ok(())
+    })?;
+    Ok(cx.b.get(found))
+}
+
+pub fn swap(cx: &mut Lowering, a: &Place, b: &Place) -> Lowered<()> {
     let (was_a, was_b) = (cx.read(a)?, cx.read(b)?);
     cx.write(a, was_b)?;
-    cx.write(b, was_a)?;
-    Ok(Val::unit())
+    cx.write(b, was_a)
 }

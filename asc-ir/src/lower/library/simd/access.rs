@@ -3,7 +3,7 @@
 //! Each is one contiguous access. What a tail needs stands in a cold branch beside it, as a scalar
 //! loop: every access carries that code, so it is small rather than fast.
 
-use super::staging::{extract, for_each_word, scratch, seldom};
+use super::staging::{extract, for_each_word, scratch};
 use super::{
     Mask, REGISTER_BYTES, Vector, any_of, choose, join, lane_numbers, lane_type, lanes_per_word,
     split,
@@ -36,7 +36,7 @@ pub fn load_broadcast(cx: &mut Lowering, call: &Call) -> Lowered<Val> {
     let (element, none) = (element_of(&source)?, cx.b.u64(0));
     let is_empty = cx.fold(Expr::Compare(CompareOp::Eq, source.len, none));
     let pointer = cx.b.var(source.pointer);
-    seldom(cx, is_empty, |cx| {
+    cx.seldom(is_empty, |cx| {
         let zero = scratch(cx, 8);
         cx.b.store(zero, none);
         cx.b.set(pointer, zero);
@@ -92,8 +92,7 @@ fn advance(cx: &mut Lowering, call: &Call, step: usize) -> Lowered<Slice> {
         {
             break *mutable;
         }
-        let reference = cx.read(&place)?;
-        place = cx.target(&reference)?;
+        place = cx.behind(&place)?;
     };
     let slice = cx.elements(place.clone())?;
     let step = cx.cast(Ty::U64, call.scalar(step, Scalar::U32)?);
@@ -197,7 +196,7 @@ impl Layout {
 fn load_from(cx: &mut Lowering, source: &Slice, lane: Scalar) -> Lowered<Vector> {
     let layout = Layout::new(source, lane)?;
     let (is_tail, start) = (layout.is_longer_than(cx, source), cx.b.var(source.pointer));
-    seldom(cx, is_tail, |cx| {
+    cx.seldom(is_tail, |cx| {
         let (padded, zero) = (layout.scratch(cx), cx.b.constant(layout.element.ty(), 0));
         layout.write(cx, padded, &vec![zero; layout.lanes_per_word as usize]);
         cx.b.set(start, padded);
@@ -234,7 +233,7 @@ fn store_to(cx: &mut Lowering, destination: Slice, vector: Vector, mask: Mask) -
         layout.is_longer_than(cx, &destination),
         mask.lanes(vector.element),
     );
-    seldom(cx, is_tail, |cx| {
+    cx.seldom(is_tail, |cx| {
         check_tail(cx, layout, &destination, &on);
         Ok(())
     })?;
@@ -250,7 +249,7 @@ fn store_to(cx: &mut Lowering, destination: Slice, vector: Vector, mask: Mask) -
     if on.iter().any(|&bit| bit != on[0]) {
         let (any_on, not_all) = (any_of(cx, &on), cx.b.not(all_on));
         let is_mixed = cx.b.and(any_on, not_all);
-        seldom(cx, is_mixed, |cx| {
+        cx.seldom(is_mixed, |cx| {
             store_singly(cx, layout, destination.pointer, &elements, &on);
             Ok(())
         })?;

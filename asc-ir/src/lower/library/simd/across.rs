@@ -6,7 +6,7 @@
 use super::staging::{extract, flag_rows, for_each_word, stage};
 use super::{REGISTER_BYTES, Vector, any_of, choose, lanes_per_word, split};
 use crate::lower::{Call, Lowered, Lowering, Num, Val, malformed};
-use crate::tree::{Operator, Scalar};
+use crate::tree::Scalar;
 use crate::{BinaryOp, CompareOp, Expr, FaultKind, LOCKSTEP_LANES, Ty, Value};
 
 const WORDS: u64 = LOCKSTEP_LANES as u64;
@@ -47,10 +47,6 @@ pub fn duplicate(cx: &mut Lowering, call: &Call) -> Lowered<Val> {
 pub fn reduce(cx: &mut Lowering, call: &Call, op: BinaryOp) -> Lowered<Val> {
     let (vector, mask) = (call.vector(0)?, call.mask(1)?);
     let (element, on) = (vector.element, mask.lanes(vector.element));
-    let combine = |cx: &mut Lowering, a, b| match op {
-        BinaryOp::Add => cx.wrapping(Operator::Add, a, b),
-        _ => cx.extreme(op, a, b),
-    };
     let mut partials = Vec::new();
     for (mut x, &on) in vector.lanes(cx).into_iter().zip(&on) {
         // A sum rounds at each step, but a choice is the same in any width.
@@ -62,14 +58,14 @@ pub fn reduce(cx: &mut Lowering, call: &Call, op: BinaryOp) -> Lowered<Val> {
         for distance in (0..WORDS.ilog2()).rev() {
             let partner = word_number(cx, BinaryOp::Xor, 1 << distance);
             let other = cx.b.expr(Expr::Shuffle(x.value, partner));
-            x = combine(cx, x, x.with(other))?;
+            x = cx.combine(op, x, x.with(other))?;
         }
         partials.push(x);
     }
     while partials.len() > 1 {
         let upper = partials.split_off(partials.len() / 2);
         for (low, high) in partials.iter_mut().zip(upper) {
-            *low = combine(cx, *low, high)?;
+            *low = cx.combine(op, *low, high)?;
         }
     }
     let result = cx.convert(partials[0], element)?;

@@ -68,7 +68,7 @@ pub fn extreme(cx: &mut Lowering, call: &Call, op: BinaryOp) -> Lowered<Val> {
     let (a, mask) = (call.vector(0)?, call.mask(2)?);
     let others = call.lanes(cx, 1, a.element)?;
     let lanes = a.lanes(cx);
-    let lane = |cx: &mut Lowering, at: usize| cx.extreme(op, lanes[at], others[at]);
+    let lane = |cx: &mut Lowering, at: usize| cx.combine(op, lanes[at], others[at]);
     Vector::generate(cx, a.element, mask, lane).map(Val::from)
 }
 
@@ -116,7 +116,7 @@ pub(crate) fn unary(cx: &mut Lowering, op: UnaryOp, a: &Val) -> Lowered<Val> {
 pub fn relu(cx: &mut Lowering, call: &Call) -> Lowered<Val> {
     map(cx, call.vector(0)?, call.mask(1)?, |cx, x| {
         let zero = cx.b.constant(x.ty.ty(), 0);
-        cx.extreme(BinaryOp::Max, x, x.with(zero))
+        cx.combine(BinaryOp::Max, x, x.with(zero))
     })
 }
 

@@ -188,9 +188,8 @@ fn choose(cx: &mut Lowering, cond: Value, a: Value, b: Value) -> Value {
 
 /// Whether any of these `Bool`s is true.
 fn any_of(cx: &mut Lowering, bits: &[Value]) -> Value {
-    let or = |any, bit| cx.fold(Expr::Binary(BinaryOp::Or, any, bit));
-    let any = bits.iter().copied().reduce(or);
-    any.unwrap_or_else(|| cx.b.bool(false))
+    let none = cx.b.bool(false);
+    bits.iter().fold(none, |any, &bit| cx.either(any, bit))
 }
 
 impl Call<'_> {

@@ -2,7 +2,7 @@
 
 use super::{REGISTER_BYTES, Vector, lanes_per_word};
 use crate::lower::{Lowered, Lowering, Num};
-use crate::{BinaryOp, Expr, LOCKSTEP_LANES, Op, Space, UnaryOp, Value};
+use crate::{BinaryOp, Expr, LOCKSTEP_LANES, Space, UnaryOp, Value};
 
 /// The address of `bytes` of memory that belong to this place in the code.
 pub fn scratch(cx: &mut Lowering, bytes: u64) -> Value {
@@ -66,22 +66,4 @@ pub fn for_each_word(cx: &mut Lowering, on: Value, body: impl FnOnce(&mut crate:
         let rest = b.and(words, below);
         b.set(left, rest);
     });
-}
-
-/// Runs what `lower` appends where `cond` is true, which it seldom is.
-pub fn seldom(
-    cx: &mut Lowering,
-    cond: Value,
-    lower: impl FnOnce(&mut Lowering) -> Lowered<()>,
-) -> Lowered<()> {
-    if cx.known(cond) != Some(0) {
-        let (then, _) = cx.nested(lower)?;
-        cx.b.push(Op::If {
-            cond,
-            then,
-            otherwise: Vec::new(),
-            cold: true,
-        });
-    }
-    Ok(())
 }

@@ -1,0 +1,168 @@
+//! A name that a type does not have can only be a method of a user's trait, and must be refused.
+//! rustc says which names each type has, and lowering is offered every pair.
+
+use std::any::type_name_of_val;
+use std::marker::PhantomData;
+
+use asc_ir::Location;
+use asc_ir::tree::{Constant, Description, Kind, Scalar, Target, Type};
+use asc_vf::half::{bf16, f16};
+use asc_vf::prelude::{fp8_e4m3fn, fp8_e5m2, fp8_e8m0};
+
+/// Whether a call with arguments of these types lowers. One without a `result` is of a method.
+fn lowers(name: &str, arguments: &[Type], result: Option<Scalar>) -> bool {
+    let node = |at| format!("0 1 const {at} ");
+    let rest: String = (1..arguments.len()).map(node).collect();
+    let call = match result {
+        None => format!("method 0 {name} {}[ {rest}]", node(0)),
+        Some(_) => format!("call 0 {name} [ {}{rest}]", node(0)),
+    };
+    let constants = arguments.iter().map(|ty| Constant {
+        ty: ty.clone(),
+        leaves: vec![1; 8],
+    });
+    let description = Description {
+        name: "probe",
+        location: Location { file: "", line: 1 },
+        kind: Kind::GlobalVector,
+        tree: format!("[ ] 0 0 1 block [ ] [ do 0 1 {call} ] [ ]").leak(),
+        files: &[""],
+        constants: constants.collect(),
+        types: vec![Type::unit()],
+        calls: vec![Target::Primitive {
+            result: result.map(Type::Scalar),
+            item: None,
+            overridden_for: Vec::new(),
+        }],
+        formats: Vec::new(),
+        names: Vec::new(),
+    };
+    let lowered = asc_ir::lower::lower(description, &[], [1; 3]);
+    lowered.is_ok_and(|kernel| {
+        asc_ir::verify(&kernel).expect(name);
+        true
+    })
+}
+
+/// Whether `ty` is given this name, with any likely arguments.
+fn is_lowered(ty: Scalar, name: &str) -> bool {
+    let integer = |signed| Scalar::integer(ty.bytes(), signed).unwrap();
+    let any = [ty, integer(true), integer(false), Scalar::U32, Scalar::I32];
+    if name.starts_with("from_") {
+        let bytes = Type::Array(Type::Scalar(Scalar::U8).into(), ty.bytes());
+        let sources = [ty, integer(false), Scalar::F32, Scalar::F64].map(Type::Scalar);
+        let mut sources = sources.into_iter().chain([bytes]);
+        return sources.any(|source| lowers(name, &[source], Some(ty)));
+    }
+    let others = [&[][..], &[ty, ty], &[ty, Scalar::Bool], &[ty, ty, ty]];
+    others.into_iter().chain(any.chunks(1)).any(|rest| {
+        let types = [ty].into_iter().chain(rest.iter().copied());
+        lowers(name, &Vec::from_iter(types.map(Type::Scalar)), None)
+    })
+}
+
+/// A path finds `Absent`'s function only where the type has no stable one of its own.
+macro_rules! names {
+    ($($name:ident)*) => {
+        trait Absent {
+            $(fn $name() {})*
+        }
+
+        impl<T> Absent for T {}
+
+        macro_rules! items {
+            ($ty:ty) => { [$((stringify!($name), type_name_of_val(&<$ty>::$name))),*] };
+        }
+    };
+}
+
+names! {
+    abs abs_diff acos acosh asin asinh atan atan2 atanh borrowing_sub carrying_add carrying_mul
+    carrying_mul_add cast_signed cast_unsigned cbrt ceil copysign cos cosh count_ones count_zeros
+    div_ceil div_euclid exp exp2 exp_m1 floor fract from_be from_be_bytes from_bits from_f32
+    from_f64 from_le from_le_bytes from_ne_bytes hypot ilog ilog10 ilog2 is_finite is_infinite
+    is_multiple_of is_nan is_negative is_normal is_positive is_power_of_two is_sign_negative
+    is_sign_positive is_subnormal isqrt leading_ones leading_zeros len ln ln_1p log log10 log2
+    midpoint mul_add new next_down next_multiple_of next_power_of_two next_up overflowing_abs
+    overflowing_add overflowing_add_signed overflowing_add_unsigned overflowing_div
+    overflowing_div_euclid overflowing_mul overflowing_neg overflowing_pow overflowing_rem
+    overflowing_rem_euclid overflowing_shl overflowing_shr overflowing_sub overflowing_sub_signed
+    overflowing_sub_unsigned pow powf powi recip rem_euclid reverse_bits rotate_left rotate_right
+    round round_ties_even saturating_abs saturating_add saturating_add_signed
+    saturating_add_unsigned saturating_div saturating_div_euclid saturating_mul saturating_neg
+    saturating_pow saturating_rem saturating_rem_euclid saturating_shl saturating_shr saturating_sub
+    saturating_sub_signed saturating_sub_unsigned signum sin sin_cos sinh sqrt strict_abs strict_add
+    strict_add_signed strict_add_unsigned strict_div strict_div_euclid strict_mul strict_neg
+    strict_pow strict_rem strict_rem_euclid strict_shl strict_shr strict_sub strict_sub_signed
+    strict_sub_unsigned swap swap_bytes tan tanh to_be to_be_bytes to_bits to_degrees to_f32 to_f64
+    to_le to_le_bytes to_ne_bytes to_radians trailing_ones trailing_zeros trunc unbounded_shl
+    unbounded_shr unsigned_abs wrapping_abs wrapping_add wrapping_add_signed wrapping_add_unsigned
+    wrapping_div wrapping_div_euclid wrapping_mul wrapping_neg wrapping_pow wrapping_rem
+    wrapping_rem_euclid wrapping_shl wrapping_shr wrapping_sub wrapping_sub_signed
+    wrapping_sub_unsigned
+}
+
+#[test]
+#[allow(deprecated, unstable_name_collisions)]
+fn a_type_is_given_only_the_methods_that_it_has() {
+    let types = [
+        (Scalar::Bool, items!(bool)),
+        (Scalar::I16, items!(i16)),
+        (Scalar::U64, items!(u64)),
+        (Scalar::F32, items!(f32)),
+        (Scalar::F64, items!(f64)),
+        (Scalar::F16, items!(f16)),
+        (Scalar::Bf16, items!(bf16)),
+        (Scalar::Fp8E5m2, items!(fp8_e5m2)),
+    ];
+    for (ty, items) in types {
+        for (name, item) in items {
+            let is_of_float = ["abs", "sqrt", "mul_add", "from_f32", "to_f32"].contains(&name);
+            let exists = !item.contains("Absent") || (is_of_float && ty.is_float());
+            let is_lowered = is_lowered(ty, name);
+            assert!(exists || !is_lowered, "`{ty}` has no `{name}`");
+            // The math library has no `f64` functions. A later Rust may have more for integers.
+            let may_lack = ty == Scalar::F64 || ty.is_int();
+            assert!(is_lowered || !exists || may_lack, "`{name}` of `{ty}`");
+        }
+        // `Ord` or `Float` gives these to all but fp8.
+        for name in ["min", "max", "clamp"] {
+            assert_eq!(is_lowered(ty, name), !ty.is_fp8(), "`{name}` of `{ty}`");
+        }
+    }
+}
+
+/// The inherent constant is found where its bound holds, and the trait's elsewhere.
+struct Conversion<From, To>(PhantomData<(From, To)>);
+
+impl<A, B: From<A>> Conversion<A, B> {
+    const EXISTS: bool = true;
+}
+
+trait Missing {
+    const EXISTS: bool = false;
+}
+
+impl<T> Missing for T {}
+
+#[test]
+fn only_the_conversions_that_exist_are_lowered() {
+    macro_rules! pairs {
+        ($($ty:ident $scalar:ident)*) => { pairs!(@ [$($ty $scalar)*] $($ty $scalar)*) };
+        (@ $all:tt $($ty:ident $scalar:ident)*) => { [$(pairs!(@from $ty $scalar $all)),*] };
+        (@from $a:ident $from:ident [$($b:ident $to:ident)*]) => {
+            [$((Scalar::$from, Scalar::$to, Conversion::<$a, $b>::EXISTS)),*]
+        };
+    }
+    let pairs = pairs! {
+        bool Bool i8 I8 i16 I16 i32 I32 i64 I64 u8 U8 u16 U16 u32 U32 u64 U64 f16 F16 bf16 Bf16
+        f32 F32 f64 F64 fp8_e4m3fn Fp8E4m3fn fp8_e8m0 Fp8E8m0
+    };
+    let is_number = |ty: Scalar| ty.is_int() || ty.is_float();
+    for &(from, to, exists) in pairs.as_flattened() {
+        let found =
+            ["from", "into", "cast"].map(|name| lowers(name, &[Type::Scalar(from)], Some(to)));
+        let expected = [exists, exists, is_number(from) && is_number(to)];
+        assert_eq!(found, expected, "`{from}` to `{to}`");
+    }
+}
