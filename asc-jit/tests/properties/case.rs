@@ -1,6 +1,7 @@
 //! A kernel together with the launch to run it on.
 
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
 
 use asc_ir::launch::{Fault, Launch};
 use asc_ir::{Builder, Expr, Kernel, KernelKind, Location, Param, Ty, Value};
@@ -27,6 +28,8 @@ pub struct Inputs {
     pub arguments: Vec<Argument>,
     pub grid: [u32; 3],
     pub dynamic_shared_bytes: u32,
+    /// Where the kernel's prints leave their lines, in place of standard output.
+    pub printed: Arc<Mutex<Vec<Line>>>,
 }
 
 /// A buffer argument, by the index of its first word.
@@ -36,8 +39,24 @@ pub struct Buffer {
     pub ty: Ty,
 }
 
-/// The final elements of each buffer, with the index of its first word.
-pub type Outcome = Result<Vec<(usize, Vec<u64>)>, Fault>;
+/// What one thread printed at one statement.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line {
+    /// Only lines with the same speaker come in a certain order.
+    pub speaker: Vec<u64>,
+    pub words: Vec<u64>,
+}
+
+/// All that a launch without a fault leaves behind.
+#[derive(Debug, Default)]
+pub struct Effects {
+    /// The final elements of each buffer, with the index of its first word.
+    pub buffers: Vec<(usize, Vec<u64>)>,
+    /// By speaker, and then in the order of printing.
+    pub lines: Vec<Line>,
+}
+
+pub type Outcome = Result<Effects, Fault>;
 
 pub fn line(line: u32) -> Location {
     let file = "kernel.rs";
@@ -54,6 +73,7 @@ impl Inputs {
             arguments: Vec::new(),
             grid,
             dynamic_shared_bytes: 0,
+            printed: Arc::default(),
         }
     }
 
@@ -95,6 +115,7 @@ impl Inputs {
                 }
             }
         }
+        self.printed.lock().unwrap().clear();
         let result = engine(&Launch {
             args: &words,
             grid: self.grid,
@@ -102,7 +123,10 @@ impl Inputs {
             stop: &AtomicBool::new(false),
         });
         let contents = buffers.iter().map(|(word, s)| (*word, s.elements()));
-        result.and(Ok(contents.collect()))
+        let buffers = contents.collect();
+        let mut lines = self.printed.lock().unwrap().clone();
+        lines.sort_by(|a, b| a.speaker.cmp(&b.speaker));
+        result.and(Ok(Effects { buffers, lines }))
     }
 }
 

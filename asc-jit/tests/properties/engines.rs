@@ -6,11 +6,11 @@ use std::sync::Once;
 
 use asc_ir::interp::{self, Checks};
 use asc_ir::passes::{Switches, simplify};
-use asc_ir::{Kernel, verify};
+use asc_ir::{Kernel, Op, verify, walk_mut};
 use asc_jit::{Backend, Options};
 use fastrand::Rng;
 
-use crate::case::{Case, Inputs, Outcome};
+use crate::case::{Case, Effects, Inputs, Outcome};
 
 /// Runs a case whose exits are settled. It draws its options from the generator, and may panic.
 pub type Engine = fn(&Case, &mut Rng) -> Outcome;
@@ -39,6 +39,19 @@ pub const OTHER_CPUS: (&str, Engine) = ("other CPUs", |case, _| {
         .and_then(|code| code.finish())
         .unwrap_or_else(|error| panic!("{error}, for AArch64"));
     compiled(case, &Options::optimized(Backend::Baseline))
+});
+
+/// Finds nothing in a case that is free of races. Cases may overflow, so it does not look for that.
+pub const CHECKER: (&str, Engine) = ("the checker", |case, _| {
+    let mut kernel = case.kernel.clone();
+    walk_mut(&mut kernel.body, &mut |stmt| {
+        if let Op::CheckOverflow(..) = stmt.op {
+            stmt.op = Op::Fence;
+        }
+    });
+    // SAFETY: the launch's buffers are valid, and used by nothing else, during the call.
+    case.inputs
+        .launch(|launch| unsafe { interp::run(&kernel, launch, Checks::All) })
 });
 
 /// All of `engines`, or for a quick run the first and the one other whose turn it is.
@@ -116,12 +129,26 @@ pub fn compare(expected: &Outcome, found: &Outcome) -> Option<String> {
         (Err(_), Err(_)) => None,
         (Err(fault), Ok(_)) => Some(format!("it missed {fault:?}")),
         (Ok(_), Err(fault)) => Some(format!("it reported {fault:?}")),
-        (Ok(expected), Ok(found)) => expected.iter().zip(found).find_map(|((word, a), (_, b))| {
-            let index = a.iter().zip(b).position(|(a, b)| a != b)?;
-            let (expected, found) = (a[index], b[index]);
-            Some(format!(
-                "element {index} of argument {word} is {found:#x}, not {expected:#x}"
-            ))
-        }),
+        (Ok(expected), Ok(found)) => {
+            compare_buffers(expected, found).or_else(|| compare_lines(expected, found))
+        }
     }
+}
+
+fn compare_buffers(expected: &Effects, found: &Effects) -> Option<String> {
+    let mut pairs = expected.buffers.iter().zip(&found.buffers);
+    pairs.find_map(|((word, a), (_, b))| {
+        let index = a.iter().zip(b).position(|(a, b)| a != b)?;
+        let (expected, found) = (a[index], b[index]);
+        Some(format!(
+            "element {index} of argument {word} is {found:#x}, not {expected:#x}"
+        ))
+    })
+}
+
+fn compare_lines(expected: &Effects, found: &Effects) -> Option<String> {
+    let mut pairs =
+        (0..=expected.lines.len()).map(|at| (expected.lines.get(at), found.lines.get(at)));
+    let (expected, found) = pairs.find(|(a, b)| a != b)?;
+    Some(format!("it printed {found:x?}, not {expected:x?}"))
 }

@@ -55,7 +55,7 @@ fn run(body: impl FnOnce(&mut Builder, Names)) -> Result<Vec<u64>, FaultKind> {
     for &(name, engine) in ENGINES {
         assert_eq!(difference(&case, &outcome, engine, 0), None, "on {name}");
     }
-    Ok(outcome.map_err(|fault| fault.kind)?.remove(0).1)
+    Ok(outcome.map_err(|fault| fault.kind)?.buffers.remove(0).1)
 }
 
 #[test]

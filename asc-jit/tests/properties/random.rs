@@ -3,13 +3,13 @@
 use std::time::{Duration, Instant};
 
 use asc_ir::passes::settle_exits;
-use asc_ir::verify;
+use asc_ir::{Op, verify, walk_mut};
 
-use crate::engines::{ENGINES, Engine, chosen, compare, difference, interpret};
+use crate::engines::{CHECKER, ENGINES, Engine, chosen, compare, difference, interpret};
 use crate::generate::generate;
 use crate::shrink::{is_defined, shrink};
 
-const DEFAULT_KERNELS: u64 = 200;
+const DEFAULT_KERNELS: u64 = 180;
 
 fn setting(name: &str) -> Option<u64> {
     let text = std::env::var(name).ok()?;
@@ -31,7 +31,8 @@ fn check(seed: u64, is_quick: bool) -> bool {
         let change = compare(&before, &expected).filter(|_| before.is_ok());
         assert_eq!(change, None, "seed {seed}, on settling:\n{original}");
     }
-    for (name, engine) in chosen(ENGINES, is_quick.then_some(seed)) {
+    let engines = [ENGINES, &[CHECKER]].concat();
+    for (name, engine) in chosen(&engines, is_quick.then_some(seed)) {
         if let Some(first) = difference(&case, &expected, engine, seed) {
             eprintln!("shrinking seed {seed}, which fails on {name}");
             let (case, last) = shrink(case, engine, seed);
@@ -73,6 +74,23 @@ fn engines_agree_on_random_kernels() {
 #[test]
 fn an_engine_that_panics_differs() {
     let engine: Engine = |_, _| panic!("lost its way");
-    let text = difference(&generate(0), &Ok(Vec::new()), engine, 0).unwrap();
+    let text = difference(&generate(0), &Ok(Default::default()), engine, 0).unwrap();
     assert!(text.contains("lost its way"), "{text}");
+}
+
+#[test]
+fn an_engine_that_prints_nothing_differs() {
+    let engine: Engine = |case, _| {
+        let mut kernel = case.kernel.clone();
+        walk_mut(&mut kernel.body, &mut |stmt| {
+            if let Op::Print { .. } = stmt.op {
+                stmt.op = Op::Fence;
+            }
+        });
+        interpret(&kernel, &case.inputs)
+    };
+    let mut cases = (0..DEFAULT_KERNELS).map(generate);
+    let text =
+        cases.find_map(|case| difference(&case, &interpret(&case.kernel, &case.inputs), engine, 0));
+    assert!(text.is_some_and(|text| text.starts_with("it printed None")));
 }

@@ -5,25 +5,54 @@ use asc_ir::*;
 use super::{Generator, Spread};
 use crate::numbers::{self, NUMBERS, canonical};
 
+/// Who may write.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Owner {
+pub(super) enum Owner {
     Nobody,
     Thread,
     Block,
 }
 
-/// An allocation, every element of which has been written.
+/// Where an array starts.
+#[derive(Clone, Copy)]
+pub(super) enum Base {
+    Fixed(Value),
+    /// A pointer variable, and the mode of the code that may set it.
+    Variable(Var, Option<Mode>),
+}
+
+/// A stretch of memory, every element of which has been written.
 #[derive(Clone, Copy)]
 pub(super) struct Array {
-    base: Value,
-    ty: Ty,
-    len: u32,
-    owner: Owner,
+    pub base: Base,
+    pub ty: Ty,
+    pub len: u32,
+    pub owner: Owner,
     /// Whether it is seldom indexed by anything but a constant, or the lane if it has a whole row.
-    is_regular: bool,
+    pub is_regular: bool,
 }
 
 impl Generator {
+    pub(super) fn base(&mut self, array: Array) -> Value {
+        match array.base {
+            Base::Fixed(pointer) => pointer,
+            Base::Variable(var, _) => self.b.get(var),
+        }
+    }
+
+    pub(super) fn element(&mut self, array: Array, index: Value) -> Value {
+        let base = self.base(array);
+        self.b.element(base, index, array.ty.bytes().into())
+    }
+
+    /// The owner of the arrays that can be written here without a barrier.
+    pub(super) fn writer(&self) -> Owner {
+        match self.scope.mode {
+            Some(Mode::Simt) => Owner::Thread,
+            _ => Owner::Block,
+        }
+    }
+
     fn allocate(&mut self, space: Space, ty: Ty, len: u32) -> Array {
         let (owner, size) = match space {
             Space::Constant(_) => (Owner::Nobody, len * ty.bytes()),
@@ -35,7 +64,7 @@ impl Generator {
             }
         };
         Array {
-            base: self.b.allocate(space, size, ty.bytes()),
+            base: Base::Fixed(self.b.allocate(space, size, ty.bytes())),
             ty,
             len,
             owner,
@@ -44,14 +73,14 @@ impl Generator {
     }
 
     fn write(&mut self, array: Array, index: Value, value: Value) {
-        let pointer = self.b.element(array.base, index, array.ty.bytes().into());
+        let pointer = self.element(array, index);
         let value = canonical(&mut self.b, value);
         self.b.store(pointer, value);
     }
 
-    fn read(&mut self, array: Array, ty: Ty, index: Value) -> Value {
-        let pointer = self.b.element(array.base, index, array.ty.bytes().into());
-        self.b.load(ty, pointer)
+    fn read(&mut self, array: Array, index: Value) -> Value {
+        let pointer = self.element(array, index);
+        self.b.load(array.ty, pointer)
     }
 
     /// A constant table, or a local array of the current mode.
@@ -64,6 +93,12 @@ impl Generator {
             let array = self.allocate(table, ty, 3 * len);
             return self.scope.arrays.push(array);
         }
+        let array = self.local(ty, len);
+        self.scope.arrays.push(array);
+    }
+
+    /// A new array of at least `len` elements, which belongs to [`Self::writer`].
+    pub(super) fn local(&mut self, ty: Ty, len: u32) -> Array {
         let spread = self.spread();
         let first = self.value(ty, spread);
         let array = match self.scope.mode {
@@ -71,17 +106,17 @@ impl Generator {
             None if self.rng.bool() => self.allocate(Space::Shared, ty, len * 6),
             _ => self.allocate(Space::Block, ty, len),
         };
-        let (zero, end) = (self.b.u32(0), self.b.u32(array.len));
+        let (base, zero, end) = (self.base(array), self.b.u32(0), self.b.u32(array.len));
         self.essential(|g| {
             g.b.for_range(zero, end, |b, index| {
                 let step = b.cast(ty, index);
                 let value = b.add(first, step);
                 let value = canonical(b, value);
-                let pointer = b.element(array.base, index, ty.bytes().into());
+                let pointer = b.element(base, index, ty.bytes().into());
                 b.store(pointer, value);
             });
         });
-        self.scope.arrays.push(array);
+        array
     }
 
     /// An array with an element for each thread. It comes before any thread can have returned.
@@ -116,30 +151,44 @@ impl Generator {
         index
     }
 
-    /// The type of the elements, or now and then another that fits in one.
-    fn view(&mut self, array: Array) -> Ty {
-        let others = NUMBERS.into_iter();
-        let other = self.choose(others.filter(|ty| ty.bits() <= array.ty.bits()));
-        other.filter(|_| self.one_in(6)).unwrap_or(array.ty)
+    /// An element's address, and its type or now and then another, which may span several.
+    fn place(&mut self, mut array: Array, spread: Spread) -> (Ty, Value) {
+        let size = array.ty.bytes();
+        let other = self.choose(
+            NUMBERS
+                .into_iter()
+                .filter(|ty| ty.bytes() <= array.len * size),
+        );
+        let ty = other.filter(|_| self.one_in(6)).unwrap_or(array.ty);
+        array.len -= ty.bytes().div_ceil(size) - 1;
+        let index = self.array_index(array, spread);
+        (ty, self.element(array, index))
     }
 
     pub(super) fn read_array(&mut self, array: Array, spread: Spread) -> Value {
-        let (ty, index) = (self.view(array), self.array_index(array, spread));
-        self.read(array, ty, index)
+        let (ty, pointer) = self.place(array, spread);
+        self.b.load(ty, pointer)
     }
 
     pub(super) fn update_array(&mut self) {
-        let owner = match self.scope.mode {
-            Some(Mode::Simt) => Owner::Thread,
-            _ => Owner::Block,
-        };
-        let arrays = self.scope.arrays.clone().into_iter();
-        let Some(array) = self.choose(arrays.filter(|array| array.owner == owner)) else {
-            return self.declare_array();
-        };
-        let (ty, spread) = (self.view(array), self.spread());
-        let (index, value) = (self.array_index(array, spread), self.value(ty, spread));
-        self.write(array, index, value);
+        let (arrays, owner) = (self.scope.arrays.clone().into_iter(), self.writer());
+        match self.choose(arrays.filter(|array| array.owner == owner)) {
+            Some(array) => self.update(array),
+            None => self.declare_array(),
+        }
+    }
+
+    /// Changes an element of an array of [`Self::writer`].
+    pub(super) fn update(&mut self, array: Array) {
+        let spread = self.spread();
+        let (ty, pointer) = self.place(array, spread);
+        let value = self.value(ty, spread);
+        if ty == array.ty && ty.is_int() && ty.bits() >= 32 && self.one_in(6) {
+            self.commutative_atomic(pointer, value);
+        } else {
+            let value = canonical(&mut self.b, value);
+            self.b.store(pointer, value);
+        }
         if self.rng.bool() {
             let value = self.read_array(array, spread);
             self.observe(value);
@@ -159,10 +208,17 @@ impl Generator {
             g.essential(|g| g.b.push(Op::Barrier));
             match g.rng.u32(..4) {
                 0 => g.reduce(array),
-                1 if array.ty.is_int() && array.ty.bits() >= 32 => {
-                    let pointer = g.b.element(array.base, index, array.ty.bytes().into());
-                    let op = g.commutative_atomic();
-                    g.b.expr(Expr::Atomic(op, pointer, value));
+                1 if array.ty.bits() >= 32 => {
+                    let pointer = g.element(array, index);
+                    if array.ty.is_float() {
+                        // What the cell held could make the sums round.
+                        g.essential(|g| {
+                            let zero = g.b.constant(array.ty.unsigned(), 0);
+                            g.b.expr(Expr::Atomic(AtomicOp::Exchange, pointer, zero));
+                            g.b.push(Op::Barrier);
+                        });
+                    }
+                    g.commutative_atomic(pointer, value);
                 }
                 _ => {
                     let count = g.rng.u32(array.len / 2..=array.len).into();
@@ -187,7 +243,7 @@ impl Generator {
             let takes_part = g.b.lt(thread, distance);
             let combine = |g: &mut Self| {
                 let partner = g.b.add(thread, distance);
-                let [a, b] = [thread, partner].map(|index| g.read(array, array.ty, index));
+                let [a, b] = [thread, partner].map(|index| g.read(array, index));
                 let sum = g.b.add(a, b);
                 g.write(array, thread, sum);
             };

@@ -95,7 +95,7 @@ impl Generator {
         self.apply(BinaryOp::Sub, index, back, 0)
     }
 
-    fn new_buffer(&mut self, ty: Ty, len: u32, writable: bool) -> Buffer {
+    pub(super) fn new_buffer(&mut self, ty: Ty, len: u32, writable: bool) -> Buffer {
         let elements = numbers::random(&mut self.rng, ty, len as usize);
         let buffer = self.inputs.buffer(&mut self.b, ty, elements, writable);
         if !writable {
@@ -105,14 +105,14 @@ impl Generator {
     }
 
     /// Checks `index`, and gives the address of that element.
-    fn checked(&mut self, buffer: Buffer, index: Value) -> Value {
+    pub(super) fn checked(&mut self, buffer: Buffer, index: Value) -> Value {
         let (index, len) = (self.b.cast(Ty::U64, index), buffer.len(&mut self.b));
         let inside = self.b.lt(index, len);
         self.check(inside, FaultKind::OutOfBounds, &[index, len]);
         buffer.element(&mut self.b, index)
     }
 
-    fn own_element(&mut self, (buffer, pattern): (Buffer, Pattern)) -> Value {
+    pub(super) fn own_element(&mut self, (buffer, pattern): (Buffer, Pattern)) -> Value {
         let index = self.index(pattern);
         self.checked(buffer, index)
     }
@@ -165,7 +165,7 @@ impl Generator {
         self.b.get(result)
     }
 
-    fn new_output(&mut self, ty: Ty) -> (Buffer, Pattern) {
+    pub(super) fn new_output(&mut self, ty: Ty) -> (Buffer, Pattern) {
         let (pattern, len) = self.pattern();
         let output = (self.new_buffer(ty, len, true), pattern);
         self.scope.outputs.push(output);
@@ -200,38 +200,5 @@ impl Generator {
                 self.observe(value);
             }
         }
-    }
-
-    /// An operation whose final result does not depend on the order of the threads.
-    pub(super) fn commutative_atomic(&mut self) -> AtomicOp {
-        use AtomicOp::*;
-        self.pick(&[Add, Add, Min, Max, And, Or, Xor])
-    }
-
-    pub(super) fn atomic(&mut self) {
-        let ty = self.pick(&[Ty::U32, Ty::I32, Ty::U64, Ty::I64]);
-        let (op, spread) = (self.commutative_atomic(), self.spread());
-        let value = self.value(ty, spread);
-        if self.rng.bool() {
-            let (len, spread) = (self.rng.u32(1..9), self.spread());
-            let (buffer, index) = (self.new_buffer(ty, len, true), self.below(len, spread));
-            let pointer = self.checked(buffer, index);
-            self.b.expr(Expr::Atomic(op, pointer, value));
-            return;
-        }
-        // On a thread's own element the old value is certain too.
-        let output = self.new_output(ty);
-        let pointer = self.own_element(output);
-        let expr = match self.rng.u32(..4) {
-            0 => Expr::Atomic(AtomicOp::Exchange, pointer, value),
-            1 => {
-                let current = self.b.expr(Expr::AtomicLoad(ty, pointer));
-                let expected = self.b.binary_imm(BinaryOp::Or, current, 1);
-                Expr::CompareExchange(pointer, expected, value)
-            }
-            _ => Expr::Atomic(op, pointer, value),
-        };
-        let old = self.b.expr(expr);
-        self.observe(old);
     }
 }

@@ -39,7 +39,7 @@ impl Generator {
             self.fuel += 3;
             return self.region(mode);
         }
-        match self.rng.u32(..32) {
+        match self.rng.u32(..36) {
             0..4 if can_nest => self.branch(),
             4..7 if can_loop => self.counted_loop(),
             7 if can_loop && self.scope.loops == 0 => self.grid_stride_loop(),
@@ -54,6 +54,10 @@ impl Generator {
             21..24 => self.store(),
             24 | 25 => self.small_branch(),
             26 | 27 => self.declare_variable(),
+            28 => self.print(),
+            29 => self.choose_slice(),
+            30 => self.reassign_slice(),
+            31 if can_loop => self.walk_buffer(),
             _ => self.assign(),
         }
     }
@@ -123,7 +127,12 @@ impl Generator {
     }
 
     /// A branch whose arms are made by `then` and `otherwise`, on a random condition.
-    fn fork(&mut self, spread: Spread, then: impl Fn(&mut Self), otherwise: impl Fn(&mut Self)) {
+    pub(super) fn fork(
+        &mut self,
+        spread: Spread,
+        then: impl Fn(&mut Self),
+        otherwise: impl Fn(&mut Self),
+    ) {
         let cond = self.condition(spread);
         let converged = self.scope.converged;
         self.scope.converged &= spread == Spread::Uniform || self.scope.mode.is_none();
@@ -265,9 +274,15 @@ impl Generator {
             let holds = |index| Expr::Compare(CompareOp::Lt, zero, index);
             self.stepping_loop(count, holds, (op, one), body);
         } else {
-            let holds = |index| Expr::Compare(CompareOp::Lt, index, count);
-            self.stepping_loop(zero, holds, (BinaryOp::Add, one), body);
+            self.count_up(count, body);
         }
+    }
+
+    /// `for i in 0..count { body }`
+    pub(super) fn count_up(&mut self, count: Value, body: impl FnOnce(&mut Self, Label, Value)) {
+        let [zero, one] = [0, 1].map(|bits| self.b.constant(self.b.ty(count), bits));
+        let holds = |index| Expr::Compare(CompareOp::Lt, index, count);
+        self.stepping_loop(zero, holds, (BinaryOp::Add, one), body);
     }
 
     fn grid_stride_loop(&mut self) {

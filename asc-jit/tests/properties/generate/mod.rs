@@ -4,8 +4,11 @@
 //! its own. Stores to block memory from a SIMT region stand between barriers.
 
 mod arrays;
+mod atomics;
 mod buffers;
 mod control;
+mod prints;
+mod slices;
 mod values;
 
 use asc_ir::*;
@@ -61,7 +64,7 @@ pub fn generate(seed: u64) -> Case {
     let mut generator = Generator {
         b,
         inputs: Inputs::new(grid),
-        fuel: rng.i32(3..30),
+        fuel: rng.i32(3..26),
         rng,
         block,
         blocks,

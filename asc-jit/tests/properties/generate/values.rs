@@ -112,6 +112,7 @@ impl Generator {
             (Spread::Varying, ..) => self.scope.item,
             (.., 0) => self.b.expr(Expr::GridDim(axis)),
             (.., 1) => self.b.expr(Expr::BlockIdx(axis)),
+            (.., 2) if axis == 0 => self.b.expr(Expr::DynamicSharedBytes),
             _ => self.block,
         }
     }
