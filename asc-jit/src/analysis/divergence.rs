@@ -3,12 +3,17 @@
 //! A thread that has taken a branch or a break without the others *waits* at the end of that
 //! construct. Shapes speak only of the threads that do not wait.
 
-use asc_ir::{Expr, Kernel, Label, Op, Space, Stmt, Threads, Value, Var, any_stmt, final_break};
+use asc_ir::{
+    Expr, Kernel, Label, Op, Space, Stmt, Threads, Value, Var, any_stmt, final_break, walk,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::liveness::Liveness;
 use super::{Definitions, Shape};
+
+/// Nearly all regions settle in fewer sweeps.
+const PLAIN_SWEEPS: u32 = 8;
 
 /// The threads that are compared with each other.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,7 +66,12 @@ impl Divergence {
             in_stretch: false,
             changed: true,
         };
+        let mut sweeps = 0;
         while std::mem::take(&mut search.changed) {
+            sweeps += 1;
+            if sweeps > PLAIN_SWEEPS {
+                search.follow_uses(&region.body);
+            }
             search.position = 0;
             search.enter(Some(region.exit), false, u32::MAX, &region.body);
         }
@@ -149,6 +159,38 @@ impl Search<'_> {
             self.in_stretch = outer;
         }
         self.frames.pop();
+    }
+
+    /// Carries shapes from each definition to its uses. Sweeps alone would take one for each
+    /// variable of a delay line, `a = b; b = c; ..` in a loop.
+    fn follow_uses(&mut self, body: &[Stmt]) {
+        let mut users = FxHashMap::<Value, Vec<&Op>>::default();
+        let mut readers = FxHashMap::<Var, Vec<&Op>>::default();
+        walk(body, &mut |Stmt { op, .. }| match *op {
+            Op::Let(_, Expr::Get(var)) => readers.entry(var).or_default().push(op),
+            _ => op.for_each_operand(|value| users.entry(value).or_default().push(op)),
+        });
+        let mut pending: Vec<&Op> = readers.values().flatten().copied().collect();
+        while let Some(op) = pending.pop() {
+            let (new, shape, affected) = match *op {
+                Op::Let(value, expr) => (
+                    self.shape_of(expr),
+                    self.found.values.get_mut(&value),
+                    users.get(&value),
+                ),
+                Op::Set(var, value) => (
+                    self.operand(value),
+                    self.found.vars.get_mut(&var),
+                    readers.get(&var),
+                ),
+                _ => continue,
+            };
+            let shape = shape.expect("a sweep has met every statement");
+            if new != *shape && shape.join(new) != *shape {
+                *shape = shape.join(new);
+                pending.extend(affected.into_iter().flatten());
+            }
+        }
     }
 
     fn seam(&self, stmt: &Stmt, can_hoist: bool) -> Seam {

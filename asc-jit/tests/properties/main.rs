@@ -5,6 +5,7 @@
 //! With neither, each kernel runs on only two engines.
 
 mod case;
+mod delay_line;
 mod engines;
 mod exits;
 mod generate;
