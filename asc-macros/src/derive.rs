@@ -15,8 +15,8 @@ pub fn expand(mut input: DeriveInput) -> syn::Result<TokenStream> {
         let bound = parse_quote!(#ident: #support::KernelType + ::core::marker::Copy);
         clause.predicates.push(bound);
     }
-    let items = match &input.data {
-        Data::Struct(data) => structure(&text, &data.fields, &support),
+    let visit = match &input.data {
+        Data::Struct(data) => structure(&text, &data.fields),
         Data::Enum(_) if let Some(attribute) = input.attrs.iter().find(sets_alignment) => {
             let message = "kernels do not support `align` on an enum; put it on a struct around it";
             return Err(syn::Error::new_spanned(attribute, message));
@@ -27,15 +27,25 @@ pub fn expand(mut input: DeriveInput) -> syn::Result<TokenStream> {
             return Err(syn::Error::new_spanned(data.union_token, message));
         }
     };
+    let no_deref = quote_spanned! {name.span()=>
+        #support::Check.no_deref::<_>(#support::Slot::<Self>::NEW.deref_answer());
+    };
     let (generics, arguments, clause) = input.generics.split_for_impl();
     let mut tokens = quote! {
         #[automatically_derived]
-        impl #generics #support::KernelType for #name #arguments #clause { #items }
+        impl #generics #support::KernelType for #name #arguments #clause {
+            fn visit(visitor: #support::Visitor<'_, Self>) -> #support::Visited<Self> {
+                #[allow(unused_imports)]
+                use #support::fallbacks::*;
+                #no_deref
+                #visit
+            }
+        }
     };
     if let Data::Enum(_) = input.data {
         tokens.extend(quote! {
             #[automatically_derived]
-            impl #generics #support::Operand for #name #arguments #clause {}
+            impl #generics #support::Equatable for #name #arguments #clause {}
         });
     }
     if input.generics.lifetimes().next().is_none() {
@@ -56,7 +66,7 @@ fn sets_alignment(attribute: &&syn::Attribute) -> bool {
     attribute.path().is_ident("repr") && mentions(attribute, &|word| word == "align")
 }
 
-fn structure(name: &str, fields: &Fields, support: &Support) -> TokenStream {
+fn structure(name: &str, fields: &Fields) -> TokenStream {
     let members: Vec<Member> = fields.members().collect();
     let described = fields.iter().zip(&members).map(|(field, member)| {
         let label = match member {
@@ -66,11 +76,7 @@ fn structure(name: &str, fields: &Fields, support: &Support) -> TokenStream {
         let (ty, offset) = (&field.ty, quote!(::core::mem::offset_of!(Self, #member)));
         quote!(.field::<#ty>(#label, #offset, |whole| whole.#member))
     });
-    quote! {
-        fn visit(visitor: #support::Visitor<'_, Self>) -> #support::Visited<Self> {
-            visitor.structure(#name)#(#described)*.finish()
-        }
-    }
+    quote!(visitor.structure(#name)#(#described)*.finish())
 }
 
 fn enumeration(name: &str, data: &DataEnum, support: &Support) -> syn::Result<TokenStream> {
@@ -86,15 +92,11 @@ fn enumeration(name: &str, data: &DataEnum, support: &Support) -> syn::Result<To
     let names: Vec<_> = data.variants.iter().map(|v| &v.ident).collect();
     let labels = names.iter().map(|name| name_of(name));
     Ok(quote! {
-        fn visit(visitor: #support::Visitor<'_, Self>) -> #support::Visited<Self> {
-            #[allow(unused_imports)]
-            use #support::fallbacks::*;
-            visitor.enumeration(
-                #name,
-                &[#((#labels, Self::#names)),*],
-                |value| value as i128,
-                (&#support::Slot::<Self>::NEW).equality(),
-            )
-        }
+        visitor.enumeration(
+            #name,
+            &[#((#labels, Self::#names)),*],
+            |value| value as i128,
+            (&#support::Slot::<Self>::NEW).equality(),
+        )
     })
 }

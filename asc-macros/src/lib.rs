@@ -10,6 +10,7 @@ mod function;
 mod launch_bounds;
 mod library;
 mod manifest;
+mod primitive;
 mod signature;
 mod support;
 mod vf_call;
@@ -103,5 +104,13 @@ pub fn asc_vf_call(input: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn library(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let expanded = library::expand(arguments.into(), item.into());
+    expanded.unwrap_or_else(|e| e.to_compile_error()).into()
+}
+
+/// Gives a trait methods with the names of built-in ones. Only `asc-vf` can use it.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn probe(receiver: TokenStream, item: TokenStream) -> TokenStream {
+    let expanded = syn::parse(item).map(|item| primitive::fill_probe(receiver.into(), item));
     expanded.unwrap_or_else(|e| e.to_compile_error()).into()
 }

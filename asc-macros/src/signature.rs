@@ -9,7 +9,7 @@ use syn::{
     WherePredicate, parse_quote,
 };
 
-use crate::support::{Errors, last_name};
+use crate::support::Errors;
 
 /// Reports what no kernel or callee can have, and removes it so that one mistake gives one error.
 pub fn validate(signature: &mut Signature, is_kernel: bool, errors: &mut Errors) {
@@ -84,29 +84,6 @@ pub fn parameter_names(generics: &Generics) -> Vec<Ident> {
         GenericParam::Lifetime(_) => None,
     });
     names.collect()
-}
-
-/// Each type parameter, with the last name of each trait that bounds it.
-pub fn trait_bounds(generics: &Generics) -> Vec<(Ident, String)> {
-    let inline = generics
-        .type_params()
-        .map(|param| (&param.ident, &param.bounds));
-    let predicates = generics.where_clause.iter().flat_map(|c| &c.predicates);
-    let later = predicates.filter_map(|predicate| match predicate {
-        WherePredicate::Type(syn::PredicateType {
-            bounded_ty: Type::Path(ty),
-            bounds,
-            ..
-        }) => Some((ty.path.get_ident()?, bounds)),
-        _ => None,
-    });
-    let pairs = inline.chain(later).flat_map(|(name, bounds)| {
-        bounds.iter().filter_map(move |bound| match bound {
-            TypeParamBound::Trait(bound) => Some((name.clone(), last_name(&bound.path))),
-            _ => None,
-        })
-    });
-    pairs.collect()
 }
 
 /// Gives this name to every elided lifetime.

@@ -136,11 +136,7 @@ impl<K: Kind, D: Defined, G: Generics> Target for Builtin<(), K, D, G> {
 }
 
 fn primitive(result: Option<tree::Type>) -> tree::Target {
-    tree::Target::Primitive {
-        result,
-        item: None,
-        overridden_for: Vec::new(),
-    }
+    tree::Target::Primitive { result, item: None }
 }
 
 /// A call that gave a plain value, whose type follows from its arguments.

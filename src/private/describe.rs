@@ -66,13 +66,6 @@ impl Description {
         self.0.calls.push(target);
     }
 
-    /// Notes that the last call may be of a method that a user's trait gives to `T`.
-    pub fn may_be_overridden_by<T: ?Sized>(&mut self) {
-        if let Some(tree::Target::Primitive { overridden_for, .. }) = self.0.calls.last_mut() {
-            overridden_for.push(std::any::type_name::<T>());
-        }
-    }
-
     pub fn format(&mut self, before: &'static str, render: fn(&[Shown]) -> String) {
         self.0.formats.push(Format { before, render });
     }

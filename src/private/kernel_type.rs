@@ -6,7 +6,7 @@ use std::sync::Arc;
 use asc_ir::tree::{Constant, Enum, Field, Type};
 use asc_runtime::Dim3;
 
-use super::{ByValue, Operand};
+use super::{ByValue, Equatable, Operand};
 
 /// A type that kernels can use. Derive it for a `Copy` struct or a field-less enum.
 #[diagnostic::on_unimplemented(
@@ -164,6 +164,7 @@ impl<T: KernelType, const N: usize> KernelType for [T; N] {
 }
 
 impl<T: ByValue, const N: usize> ByValue for [T; N] {}
+impl<T: Equatable, const N: usize> Equatable for [T; N] {}
 impl<T: Operand, const N: usize> Operand for [T; N] {}
 
 macro_rules! references {
@@ -186,6 +187,8 @@ macro_rules! references {
 
         #[diagnostic::do_not_recommend]
         impl<T: Operand> Operand for &$($qualifier)* T {}
+        #[diagnostic::do_not_recommend]
+        impl<T: Equatable> Equatable for &$($qualifier)* T {}
     )*};
 }
 
@@ -207,6 +210,7 @@ macro_rules! tuples {
         }
 
         impl<$($ty: ByValue),*> ByValue for ($($ty,)*) {}
+        impl<$($ty: Equatable),*> Equatable for ($($ty,)*) {}
         impl<$($ty: Operand),*> Operand for ($($ty,)*) {}
 
         tuples!(@longer [$($ty $at)*] $($next $next_at $($later)*)?);
@@ -232,4 +236,4 @@ impl KernelType for Dim3 {
 }
 
 impl ByValue for Dim3 {}
-impl Operand for Dim3 {}
+impl Equatable for Dim3 {}

@@ -7,6 +7,8 @@ mod arguments;
 mod call;
 mod describe;
 mod kernel_type;
+mod operator;
+mod receiver;
 mod slot;
 
 pub use asc_ir::lower::library::tile::is_size as is_tile_size;
@@ -23,8 +25,21 @@ pub use call::{
 pub(crate) use call::{CallableFrom, Defined, KernelCall, Kind, PrimitiveCall, Target};
 pub use describe::Description;
 pub use kernel_type::{KernelType, Visited, Visitor};
+pub use operator::{Check, Equatable, Operand};
+pub(crate) use receiver::{FloatBound, IntBound, Through};
+pub use receiver::{family, probes};
 pub use slot::{
-    Index, Operand, Slot, fallbacks, integer, is_launch_bound, operand, slots, temporary,
+    Index, Slot, any, fallbacks, first, integer, is_launch_bound, place, slots, temporary,
 };
+
+/// The macros that kernels know.
+pub mod macros {
+    pub use std::{
+        assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne, matches,
+        panic, println, unreachable,
+    };
+
+    pub use asc_macros::asc_vf_call;
+}
 
 pub(crate) use describe::describe;

@@ -36,7 +36,7 @@ macro_rules! group {
 
 group!(A B C D E F G H I J K L);
 
-fn never_run() -> ! {
+pub(super) fn never_run() -> ! {
     panic!("a kernel's body only runs through a launch")
 }
 
@@ -45,6 +45,10 @@ impl<T> Slot<T> {
 
     pub fn mark(self, value: T) -> T {
         value
+    }
+
+    pub fn value(self) -> T {
+        never_run()
     }
 
     pub fn link(self, _: T) {}
@@ -117,16 +121,18 @@ impl<B> Slot<Launched<B>> {
 )]
 pub trait Index {}
 
-#[diagnostic::on_unimplemented(
-    message = "kernels have no operators for `{Self}`",
-    label = "not a number, `bool`, enum, `Vector` or `Mask`",
-    note = "a kernel cannot call an `impl Add`, `impl PartialEq` and so on; use the fields, or \
-            write a method in a `#[callee]` `impl` block"
-)]
-pub trait Operand {}
-
-pub fn operand<T: Operand>(value: T) -> T {
+/// The value, with a check beside it.
+pub fn first<T>(value: T, _check: ()) -> T {
     value
+}
+
+pub fn any<T>() -> T {
+    never_run()
+}
+
+/// Makes a place of a value.
+pub fn place<'a, T>(_: T) -> &'a mut T {
+    never_run()
 }
 
 /// Makes a value of a place.
@@ -150,20 +156,31 @@ pub struct ParameterType(pub(super) Option<Type>);
 pub mod fallbacks {
     pub use super::questions::{
         Comparable as _, Incomparable as _, IsParameter as _, IsPrimitive as _, NotParameter as _,
-        NotPrimitive as _, Settled as _,
+        NotPrimitive as _, Otherwise as _, Unbound as _,
     };
 }
 
 mod questions {
     use super::super::arguments::Parameter;
     use super::super::kernel_type::type_of;
+    use super::super::receiver::{NoBound, Through};
     use super::{ParameterType, Slot};
 
-    pub trait Settled: Sized {
+    pub trait Otherwise: Sized {
         fn default_to_usize(self) {}
+        fn deref_answer(self) {}
     }
 
-    impl<T> Settled for Slot<T> {}
+    impl<T> Otherwise for Slot<T> {}
+
+    /// Loses to the method of `Int` or `Float`, where that is in scope or a bound.
+    pub trait Unbound {
+        fn __bound(&self) -> Through<NoBound> {
+            Through::NEW
+        }
+    }
+
+    impl<T> Unbound for T {}
 
     /// A scalar that is built into Rust.
     pub trait Primitive {}

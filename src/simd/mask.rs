@@ -5,7 +5,7 @@ use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, N
 use asc_ir::tree::Type;
 use asc_macros::library;
 
-use crate::private::{KernelType, Operand, Visited, Visitor};
+use crate::private::{Equatable, KernelType, Operand, Visited, Visitor};
 use crate::types::Lane;
 
 /// One bit for each byte of a register. A lane is on when the bit of its first byte is.
@@ -33,6 +33,7 @@ impl KernelType for Mask {
     }
 }
 
+impl Equatable for Mask {}
 impl Operand for Mask {}
 
 macro_rules! operators {

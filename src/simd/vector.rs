@@ -9,7 +9,7 @@ use asc_macros::library;
 
 use super::Mask;
 use super::bounds::Signed;
-use crate::private::{KernelType, Operand, Visited, Visitor};
+use crate::private::{Equatable, KernelType, Operand, Visited, Visitor};
 use crate::types::{Int, Lane};
 
 /// A 256-byte register of any 8-, 16- or 32-bit scalar. It only exists in SIMD code.
@@ -49,6 +49,7 @@ impl<T: Lane> KernelType for Vector<T> {
     }
 }
 
+impl<T: Lane> Equatable for Vector<T> {}
 impl<T: Lane> Operand for Vector<T> {}
 
 // These are for rustc to check kernels against. On the host a register holds nothing.

@@ -13,7 +13,9 @@ use bytemuck::Pod;
 use half::{bf16, f16};
 
 use super::{fp8_e4m3fn, fp8_e5m2, fp8_e8m0};
-use crate::private::{ByValue, Index, KernelType, Operand, Visited, Visitor};
+use crate::private::{
+    ByValue, Equatable, FloatBound, Index, IntBound, KernelType, Operand, Through, Visited, Visitor,
+};
 
 /// What lowering needs to know of a scalar. Nothing outside this crate can name it.
 pub trait Bits: Copy {
@@ -86,6 +88,11 @@ pub trait Int:
     /// 1
     const ONE: Self;
 
+    #[doc(hidden)]
+    fn __bound(self) -> Through<IntBound> {
+        Through::NEW
+    }
+
     /// Converts to any integer or float as `as` would, rounding once.
     fn cast<U: Number>(self) -> U {
         convert(self)
@@ -99,6 +106,11 @@ pub trait Float: Addend + Neg<Output = Self> {
     const ZERO: Self;
     /// 1
     const ONE: Self;
+
+    #[doc(hidden)]
+    fn __bound(self) -> Through<FloatBound> {
+        Through::NEW
+    }
 
     /// Converts to any integer or float as `as` would, rounding once.
     fn cast<U: Number>(self) -> U {
@@ -211,6 +223,7 @@ macro_rules! scalars {
             const TO_WORD: Option<fn(Self) -> u64> = Some(Self::to_word);
         }
 
+        impl Equatable for $ty {}
         impl Operand for $ty {}
     )*};
 }

@@ -4,6 +4,7 @@ mod dump;
 mod rustdoc;
 mod snapshot;
 mod stranger;
+#[path = "../common/toolchain.rs"]
 mod toolchain;
 
 use toolchain::Toolchain;

@@ -213,51 +213,20 @@ fn a_users_equality_is_not_mistaken_for_the_derived_one() {
 }
 
 #[test]
-fn a_users_trait_method_is_not_mistaken_for_a_primitive() {
-    trait Odd {
-        const BIAS: f32;
-        fn floor(self) -> Self;
-    }
-    impl Odd for f32 {
-        const BIAS: f32 = 7.0;
-        fn floor(self) -> f32 {
-            Self::BIAS
-        }
-    }
-    #[simt_vf]
-    fn refused<T: Float + Odd>(out: &mut [T]) {
-        out[0] = out[0].floor();
-    }
-    #[simt_vf]
-    fn accepted<T: Float + Odd>(out: &mut [T]) {
-        out[0] = (out[0] - T::from_f32(T::BIAS)).abs();
-    }
-    assert_fault(
-        ErrorKind::Unsupported,
-        &["`floor`", "your own trait"],
-        |engine| refused(&mut [0.0f32]).on(engine).launch(1, 1),
-    );
-    assert_output(&[7.0f32], |out, engine| {
-        accepted(out).on(engine).launch(1, 1)
-    });
-}
-
-#[test]
 fn a_users_method_on_a_type_that_lacks_its_name_is_refused() {
-    trait View {
-        fn as_slice(&self) -> &[u32];
+    trait Rounded {
+        fn floor(self) -> u32;
     }
-    impl View for [u32] {
-        fn as_slice(&self) -> &[u32] {
-            &self[1..]
+    impl Rounded for u32 {
+        fn floor(self) -> u32 {
+            self & !7
         }
     }
     #[simt_vf]
-    #[allow(unstable_name_collisions)]
     fn kernel(out: &mut [u32]) {
-        out[0] = out.as_slice()[0];
+        out[0] = out[1].floor();
     }
-    assert_fault(ErrorKind::Unsupported, &["`as_slice`"], |engine| {
+    assert_fault(ErrorKind::Unsupported, &["`floor`"], |engine| {
         kernel(&mut [0; 2]).on(engine).launch(1, 1)
     });
 }

@@ -42,4 +42,5 @@ mod method_names;
 mod methods;
 mod numbers;
 mod places;
+mod resolution;
 mod whole_program;

@@ -32,7 +32,6 @@ fn lowers(name: &str, arguments: &[Type], result: Option<Scalar>) -> bool {
         calls: vec![Target::Primitive {
             result: result.map(Type::Scalar),
             item: None,
-            overridden_for: Vec::new(),
         }],
         formats: Vec::new(),
         names: Vec::new(),

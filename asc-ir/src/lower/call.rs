@@ -52,19 +52,7 @@ impl Lowering {
                 values.extend(self.values(f, arguments)?);
                 definition(self, &Call::new(&values, generics))
             }
-            Target::Primitive {
-                result,
-                item,
-                overridden_for,
-            } => {
-                if let Some(ty) = receiver.as_ref().map(Place::ty)
-                    && overridden_for.iter().any(|path| is_named(ty, path))
-                {
-                    return refuse(format!(
-                        "`{name}` on `{ty}` may be a method of your own trait here, which kernels \
-         cannot call; write a `#[callee]` function, or call `{ty}::{name}` by its path"
-                    ));
-                }
+            Target::Primitive { result, item } => {
                 if let Some(item) = item.filter(|item| !method::is_known_item(item, name)) {
                     return refuse(format!(
                         "`{item}` is a plain function, which kernels cannot call; mark it \
@@ -192,12 +180,6 @@ impl Lowering {
         let exit = self.frame.result.take().ok_or(Stop::Diverged)?;
         self.joined(exit.join)
     }
-}
-
-/// Whether `ty` is the scalar that has this path.
-fn is_named(ty: &Type, path: &str) -> bool {
-    let name = path.rsplit("::").next().unwrap_or(path);
-    ty.to_string() == name.replace("size", "64")
 }
 
 pub(super) fn read(description: Description) -> Lowered<Rc<Function>> {

@@ -93,8 +93,6 @@ pub enum Target {
         result: Option<Type>,
         /// The name of the function item's type, unless it was called as a method.
         item: Option<&'static str>,
-        /// The names of the types for which a trait of the user's may define this method.
-        overridden_for: Vec<&'static str>,
     },
 }
 

@@ -9,7 +9,8 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, ExprIndex, Ident, Lit, Pat, Signature, parse_quote};
 
 use super::Translator;
-use crate::support::{Errors, last_name, name_of, peel, take};
+use super::resolution::check_in_operand;
+use crate::support::{Errors, last_name, name_of, peel};
 
 /// The attribute that tells the translator of an index that starts at an address register.
 const MARK: &str = "__asc_address_bits";
@@ -31,17 +32,16 @@ pub fn check_rules(signature: &Signature, block: &mut Block, errors: &mut Errors
 
 impl Translator<'_> {
     /// Has rustc check that a marked index is of elements as wide as its address register.
-    pub fn check_address_width(&self, index: &mut ExprIndex) {
+    pub fn check_address_width(&mut self, index: &mut ExprIndex) {
         let is_mark = |attribute: &mut Attribute| attribute.path().is_ident(MARK);
         let Some(mark) = index.attrs.extract_if(.., is_mark).last() else {
             return;
         };
         if let (Ok(bits), false) = (mark.parse_args::<Lit>(), self.has_type_parameters()) {
             let span = index.bracket_token.span.join();
-            let (support, slice) = (self.context.support.at(span), take(&mut index.expr));
-            *index.expr = Expr::Verbatim(quote_spanned! {span=>
-                #slice[#support::of_width::<_, #bits>()]
-            });
+            let (support, slice) = (self.context.support.at(span), self.shadow(&mut index.expr));
+            let check = quote_spanned!(span=> let _ = #slice[#support::of_width::<_, #bits>()];);
+            check_in_operand(index, check);
         }
     }
 }

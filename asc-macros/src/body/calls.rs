@@ -8,37 +8,8 @@ use super::expr::unreachable_statement;
 use super::skeleton::Table;
 use super::slots::Slot;
 use super::{Translator, Tree, list};
-use crate::signature::trait_bounds;
+use crate::primitive::{self, is_primitive};
 use crate::support::{ends, first_span, last_name, name_of, peel, take};
-
-/// The functions and methods of `core` and `half` that `asc-ir` lowers. A call by one of these names
-/// may give a plain value. Any other must give the marker of a callee or a library function.
-const PRIMITIVE: &str = "
-    abs abs_diff acos acosh asin asinh atan atan2 atanh cast cbrt ceil clamp copy_from_slice
-    copysign cos cosh count_ones count_zeros div_ceil div_euclid exp exp2 exp_m1 fill floor fract
-    from from_bits from_f32 from_f64 hypot ilog2 into is_empty is_finite is_infinite
-    is_multiple_of is_nan is_negative is_normal is_positive is_power_of_two is_sign_negative
-    is_sign_positive is_subnormal leading_ones leading_zeros len ln ln_1p log log10 log2 max min
-    mul_add new next_multiple_of next_power_of_two overflowing_add overflowing_mul
-    overflowing_sub pow powf powi recip rem_euclid reverse_bits rotate_left rotate_right round
-    round_ties_even saturating_abs saturating_add saturating_mul saturating_neg saturating_sub
-    saturating_div saturating_pow
-    signum sin sin_cos sinh split_at split_at_mut sqrt swap swap_bytes tan tanh to_bits
-    to_degrees to_f32 to_f64 to_radians trailing_ones trailing_zeros trunc unsigned_abs
-    wrapping_abs wrapping_add wrapping_div wrapping_mul wrapping_neg wrapping_pow wrapping_rem
-    wrapping_shl wrapping_shr wrapping_sub as_slice as_mut_slice cast_signed cast_unsigned
-";
-
-/// Traits that give no method of ours another meaning.
-const KNOWN_TRAITS: &str = "
-    Element Int Float Half Lane Atomic KernelType Pod Zeroable Copy Clone Sized Send Sync Default
-    Debug Display PartialEq Eq PartialOrd Ord From Into Add Sub Mul Div Rem Neg Not BitAnd BitOr
-    BitXor Shl Shr
-";
-
-fn is_primitive(name: &str) -> bool {
-    PRIMITIVE.split_whitespace().any(|known| known == name)
-}
 
 /// The name ahead of a path's last one.
 fn owner(function: &ExprPath) -> Option<String> {
@@ -83,7 +54,7 @@ impl Translator<'_> {
             let (ty, value) = (self.inferred_type(&whole), take(expr));
             let value = quote_spanned!(span=> { #check #value });
             *expr = Expr::Verbatim(value);
-            self.checked_by(expr, "temporary");
+            self.as_temporary(expr);
             return self.node(span, format_args!("struct {ty} {fields} [ ]"));
         }
         let arguments = self.exprs(&mut call.args);
@@ -108,7 +79,7 @@ impl Translator<'_> {
             let entry = quote!(call_of_item(#slot, #item));
             self.skeleton.entry(Table::Calls, entry)
         } else {
-            self.target(expr, "call")
+            self.target(expr)
         };
         self.node(span, format_args!("call {target} {name} {arguments}"))
     }
@@ -125,45 +96,22 @@ impl Translator<'_> {
         let is_explicit = call.turbofish.is_some();
         let receiver = self.expr(&mut call.receiver);
         let arguments = self.exprs(&mut call.args);
-        let target = match &*name {
-            "cast" if is_explicit => self.target(expr, "typed_call"),
-            "cast" | "into" => self.target(expr, "conversion"),
-            name if is_primitive(name) => self.target(expr, "primitive_call"),
-            _ => self.target(expr, "call"),
-        };
-        if is_primitive(&name) {
-            for parameter in self.may_override(&name) {
-                self.skeleton
-                    .statement(quote!(may_be_overridden_by::<#parameter>()));
+        let target = match primitive::method(&name) {
+            Some(built_in) => {
+                let (receiver, method) = (self.shadow(&mut call.receiver), call.method.clone());
+                let through = match &*name {
+                    "cast" if is_explicit => "typed_call",
+                    "cast" | "into" => "conversion",
+                    _ => "primitive_call",
+                };
+                let slot = self.call_slot(expr, through);
+                self.check_method(expr, &slot, (receiver, &method), built_in);
+                self.skeleton.entry(Table::Calls, quote!(call(#slot)))
             }
-        }
+            None => self.target(expr),
+        };
         let rest = format_args!("method {target} {name} {receiver} {arguments}");
         self.node(span, rest)
-    }
-
-    /// The type parameters that may have a method called `name` from one of the user's traits.
-    fn may_override(&self, name: &str) -> Vec<Ident> {
-        let lists = self
-            .context
-            .owner
-            .into_iter()
-            .chain([&self.context.signature.generics]);
-        let bounds: Vec<_> = lists.flat_map(trait_bounds).collect();
-        let lists = |list: &str, word: &str| list.split_whitespace().any(|known| known == word);
-        // If one of our bounds has the method too, rustc reports the clash.
-        let provides = |bound: &str| match bound {
-            "Float" | "Half" => lists("abs cast max min mul_add sqrt to_f32", name),
-            "Int" | "Atomic" | "Ord" => lists("cast clamp max min", name),
-            _ => false,
-        };
-        let is_settled = |parameter| bounds.iter().any(|b| b.0 == parameter && provides(&b.1));
-        let foreign = bounds
-            .iter()
-            .filter(|b| !lists(KNOWN_TRAITS, b.1.trim_end_matches("Assign")));
-        foreign
-            .map(|b| b.0.clone())
-            .filter(|parameter| !is_settled(parameter.clone()))
-            .collect()
     }
 
     fn is_this_function(&self, function: &ExprPath) -> bool {
@@ -178,8 +126,8 @@ impl Translator<'_> {
     }
 
     /// Passes a call's result through a slot, and gives the number of what was called.
-    fn target(&mut self, call: &mut Expr, method: &str) -> usize {
-        let slot = self.call_slot(call, method);
+    fn target(&mut self, call: &mut Expr) -> usize {
+        let slot = self.call_slot(call, "call");
         self.skeleton.entry(Table::Calls, quote!(call(#slot)))
     }
 

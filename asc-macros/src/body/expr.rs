@@ -69,15 +69,16 @@ impl Translator<'_> {
             Expr::Index(index) => self.index(index),
             Expr::Reference(_) => self.reference(expr),
             Expr::Unary(unary) => {
+                let span = ends(unary.op).0;
                 let rest = match unary.op {
                     UnOp::Deref(_) => {
                         let pointer = self.expr(&mut unary.expr);
                         format!("deref {pointer}")
                     }
-                    UnOp::Not(_) => format!("not {}", self.operand(&mut unary.expr)),
-                    _ => format!("neg {}", self.operand(&mut unary.expr)),
+                    UnOp::Not(_) => format!("not {}", self.operand(&mut unary.expr, "!", span)),
+                    _ => format!("neg {}", self.operand(&mut unary.expr, "-", span)),
                 };
-                self.node(ends(unary.op).0, rest)
+                self.node(span, rest)
             }
             Expr::Binary(binary) => self.binary(binary),
             Expr::Assign(assign) => self.assignment(assign),
@@ -137,6 +138,7 @@ impl Translator<'_> {
     }
 
     fn index(&mut self, index: &mut syn::ExprIndex) -> Tree {
+        let is_array = matches!(peel(&index.expr), Expr::Array(_) | Expr::Repeat(_));
         let base = self.expr(&mut index.expr);
         let rest = match peel_mut(&mut index.index) {
             Expr::Range(range) => {
@@ -147,6 +149,9 @@ impl Translator<'_> {
             }
             _ => format!("index {base} {}", self.index_operand(&mut index.index)),
         };
+        if !is_array {
+            self.check_index(index);
+        }
         self.check_address_width(index);
         self.node(index.bracket_token.span.open(), rest)
     }
@@ -162,7 +167,7 @@ impl Translator<'_> {
         }
         let place = self.expr(&mut reference.expr);
         if of_literal {
-            self.checked_by(&mut reference.expr, "temporary");
+            self.as_temporary(&mut reference.expr);
         }
         let span = reference.and_token.span;
         self.node(span, format_args!("borrow {mutable} {place}"))
@@ -178,12 +183,16 @@ impl Translator<'_> {
             }
             (_, Some(op)) if !is_comparison => {
                 let is_variable = matches!(peel(left), Expr::Path(_));
-                let (place, value) = (self.expr(left), self.operand(right));
+                let (place, value) = (self.expr(left), self.operand(right, op, span));
                 let is_generic = !is_variable && self.has_type_parameters();
                 let primitive = optional(is_generic.then(|| self.is_primitive(right)));
+                self.check_update(left, right, span);
                 format!("update {op} {place} {value} {primitive}")
             }
-            _ => format!("binary {op} {} {}", self.operand(left), self.operand(right)),
+            _ => {
+                let [left, right] = [left, right].map(|side| self.operand(side, &op, span));
+                format!("binary {op} {left} {right}")
+            }
         };
         self.node(span, rest)
     }

@@ -149,26 +149,11 @@ impl Translator<'_> {
         self.node(first_span(expr), format_args!("const {constant}"))
     }
 
-    /// An operator's operand. rustc is to refuse types whose operators are the user's own.
-    pub fn operand(&mut self, expr: &mut Expr) -> Tree {
-        let is_builtin = is_literal(expr)
-            || match peel(expr) {
-                Expr::Binary(_) | Expr::Cast(_) => true,
-                Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)),
-                _ => false,
-            };
-        let tree = self.expr(expr);
-        if !is_builtin {
-            self.checked_by(expr, "operand");
-        }
-        tree
-    }
-
-    /// Passes `expr` through an identity function whose bound refuses some types.
-    pub fn checked_by(&self, expr: &mut Expr, function: &str) {
+    /// Makes a value of what has become a place.
+    pub fn as_temporary(&self, expr: &mut Expr) {
         wrap(expr, |span| {
-            let (support, function) = (self.context.support.at(span), Ident::new(function, span));
-            quote_spanned!(span=> #support::#function)
+            let support = self.context.support.at(span);
+            quote_spanned!(span=> #support::temporary)
         });
     }
 }

@@ -44,6 +44,7 @@ impl Translator<'_> {
                 ),
             )),
         };
+        self.check_macro(&call.path);
         let rest = rest.unwrap_or_else(|error| {
             self.errors.add(error);
             Tree::new()
@@ -112,7 +113,7 @@ impl Translator<'_> {
                 let op = if name == "assert_eq" { "==" } else { "!=" };
                 let mut bindings = Vec::new();
                 let [left, right] = [left, right].map(|side| {
-                    let (value, number) = (self.operand(side), self.skeleton.anonymous());
+                    let (value, number) = (self.operand(side, op, span), self.skeleton.anonymous());
                     bindings.push(format!("let {value} [ ] [ ] bind {number} value [ ]"));
                     self.node(span, format_args!("local {number}"))
                 });

@@ -12,9 +12,12 @@ mod expr;
 mod leaves;
 mod macros;
 mod pattern;
+mod resolution;
 mod skeleton;
 mod slots;
 mod tile_size;
+
+use std::collections::HashSet;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -59,6 +62,8 @@ struct Translator<'a> {
     /// The enclosing loops, innermost last.
     loops: Vec<usize>,
     files: Vec<String>,
+    /// The checks of shadows that need no repeating.
+    checked: HashSet<String>,
 }
 
 /// The statements that check `block` and describe it.
@@ -73,6 +78,7 @@ pub fn translate(context: Context, mut block: syn::Block, errors: &mut Errors) -
         indices: Vec::new(),
         loops: Vec::new(),
         files: Vec::new(),
+        checked: HashSet::new(),
     };
     let (mut patterns, mut types, mut result) = parameters(context.signature);
     let mut tree = Vec::new();

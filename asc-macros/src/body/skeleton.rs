@@ -70,8 +70,12 @@ impl Skeleton {
     /// Adds a method call on the description.
     pub fn statement(&mut self, call: TokenStream) {
         let description = description();
-        self.events
-            .push(Event::Statement(quote!(#description.#call;)));
+        self.code(quote!(#description.#call;));
+    }
+
+    /// Adds a statement, which sees the same items as the body does here.
+    pub fn code(&mut self, statement: TokenStream) {
+        self.events.push(Event::Statement(statement));
     }
 
     pub fn open(&mut self) {
@@ -125,6 +129,14 @@ impl Skeleton {
             UseTree::Rename(name) => self.declare(Namespace::Variable.key(&name.rename), None),
             UseTree::Group(group) => group.items.iter().for_each(|tree| self.import(tree)),
             UseTree::Glob(_) => {}
+        }
+    }
+
+    /// The number of the variable that `name` means, if only one is spelled so.
+    pub fn only_binding(&self, name: &Ident) -> Option<usize> {
+        match self.meanings.get(&Namespace::Variable.key(name))?[..] {
+            [only] => only,
+            _ => None,
         }
     }
 

@@ -1,7 +1,7 @@
 //! The functions and methods of `core` and `half` that kernels may call.
 //!
-//! The macros let a call through if its name is on their list, `PRIMITIVE`. A new method goes on
-//! that list, and in one of these modules.
+//! The macros let a call through if its name is on their lists, in `primitive.rs`. A new method
+//! goes there, and in one of these modules.
 //!
 //! A name is lowered only for the types that really have it. On any other it is a user's trait method.
 

@@ -1,0 +1,122 @@
+//! The names of the functions and methods of `core` and `half` that `asc-ir` lowers.
+//!
+//! A call by one of these names may give a plain value. Any other must give the marker of a callee
+//! or a library function.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+
+/// Methods that rustc finds in the same way. `asc_vf::__private::family` has a type for each.
+pub struct Family {
+    pub name: &'static str,
+    /// The traits in `asc_vf::__private::probes` that find a user's method of such a name.
+    pub probes: &'static [&'static str],
+    /// Whether `Int` or `Float` gives the methods to some types.
+    pub is_in_bounds: bool,
+    /// Each is a name, then `/` and the count of its arguments if it has any.
+    methods: &'static str,
+}
+
+impl Family {
+    const fn new(name: &'static str, probes: &'static [&str], methods: &'static str) -> Self {
+        Family {
+            name,
+            probes,
+            is_in_bounds: false,
+            methods,
+        }
+    }
+
+    const fn in_bounds(name: &'static str, methods: &'static str) -> Self {
+        Family {
+            is_in_bounds: true,
+            ..Family::new(name, &["NumberBehindReference"], methods)
+        }
+    }
+
+    fn methods(&self) -> impl Iterator<Item = (&'static str, usize)> {
+        self.methods.split_whitespace().map(|method| {
+            let (name, count) = method.split_once('/').unwrap_or((method, "0"));
+            (name, count.parse().unwrap_or_default())
+        })
+    }
+}
+
+const READ_PROBES: &[&str] = &["ReadOuter", "ReadReference", "ReadArray"];
+const WRITE_PROBES: &[&str] = &["WriteOuter", "WriteShared"];
+
+/// A method that numbers take by value is `Inherent`, unless a trait also gives it to some of them.
+/// One of slices is `ReadSlice` if it takes `&self`, and `WriteSlice` if it takes `&mut self`.
+const FAMILIES: [Family; 11] = [
+    Family::new("Inherent", &["NumberBehindReference"], INHERENT),
+    Family::new("Into", &[], "into"),
+    Family::in_bounds("Arithmetic", "abs mul_add/2 sqrt"),
+    Family::in_bounds("Cast", "cast"),
+    Family::in_bounds("Clamp", "clamp/2"),
+    Family::in_bounds("Extreme", "max/1 min/1"),
+    Family::in_bounds("Widen", "to_f32"),
+    Family::new("ReadSlice", READ_PROBES, "is_empty len split_at/1"),
+    Family::new(
+        "WriteSlice",
+        WRITE_PROBES,
+        "copy_from_slice/1 fill/1 split_at_mut/1 swap/2",
+    ),
+    Family::new("AsSlice", &["ViewReference", "ViewArray"], "as_slice"),
+    Family::new("AsMutSlice", &["ViewShared"], "as_mut_slice"),
+];
+
+/// The methods that numbers have of their own, and never from a trait.
+const INHERENT: &str = "
+    abs_diff/1 acos acosh asin asinh atan atan2/1 atanh cast_signed cast_unsigned cbrt ceil
+    copysign/1 cos cosh count_ones count_zeros div_ceil/1 div_euclid/1 exp exp2 exp_m1 floor fract
+    hypot/1 ilog2 is_finite is_infinite is_multiple_of/1 is_nan is_negative is_normal is_positive
+    is_power_of_two is_sign_negative is_sign_positive is_subnormal leading_ones leading_zeros ln
+    ln_1p log/1 log10 log2 next_multiple_of/1 next_power_of_two overflowing_add/1 overflowing_mul/1
+    overflowing_sub/1 pow/1 powf/1 powi/1 recip rem_euclid/1 reverse_bits rotate_left/1
+    rotate_right/1 round round_ties_even saturating_abs saturating_add/1 saturating_div/1
+    saturating_mul/1 saturating_neg saturating_pow/1 saturating_sub/1 signum sin sin_cos sinh
+    swap_bytes tan tanh to_bits to_degrees to_f64 to_radians trailing_ones trailing_zeros trunc
+    unsigned_abs wrapping_abs wrapping_add/1 wrapping_div/1 wrapping_mul/1 wrapping_neg
+    wrapping_pow/1 wrapping_rem/1 wrapping_shl/1 wrapping_shr/1 wrapping_sub/1
+";
+
+/// The functions that take no `self`.
+const FUNCTIONS: &str = "from from_bits from_f32 from_f64 new";
+
+/// A built-in method.
+#[derive(Clone, Copy)]
+pub struct Method {
+    pub family: &'static Family,
+    pub arguments: usize,
+}
+
+/// The built-in method with this name, if there is one.
+pub fn method(name: &str) -> Option<Method> {
+    FAMILIES.iter().find_map(|family| {
+        let (_, arguments) = family.methods().find(|method| method.0 == name)?;
+        Some(Method { family, arguments })
+    })
+}
+
+/// Whether a built-in function or method has this name.
+pub fn is_primitive(name: &str) -> bool {
+    FUNCTIONS.split_whitespace().any(|known| known == name) || method(name).is_some()
+}
+
+/// Gives a probe the methods of its families, each taking `receiver`.
+pub fn fill_probe(receiver: TokenStream, mut probe: syn::ItemTrait) -> TokenStream {
+    let is_served = |family: &&Family| family.probes.iter().any(|name| probe.ident == name);
+    let methods = FAMILIES.iter().filter(is_served).flat_map(Family::methods);
+    let items = Vec::from_iter(methods.map(|(name, count)| {
+        let (name, parameters) = (
+            Ident::new(name, Span::call_site()),
+            vec![quote!(_: ()); count],
+        );
+        syn::TraitItem::Verbatim(quote! {
+            #[allow(clippy::wrong_self_convention)]
+            fn #name(#receiver, #(#parameters),*) -> Unrivalled { Unrivalled }
+        })
+    }));
+    probe.items = items;
+    quote!(#probe)
+}

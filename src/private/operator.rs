@@ -1,0 +1,81 @@
+//! Bounds that refuse the user's own operators, `Index` and `Deref`.
+
+use std::ops::Deref;
+
+use super::Slot;
+use super::slot::never_run;
+
+#[diagnostic::on_unimplemented(
+    message = "kernels have no `==` or `!=` for `{Self}`",
+    label = "not a number, `bool` or enum, nor an array or tuple of them",
+    note = "a kernel cannot call an `impl PartialEq`; compare the parts, or write a method in a \
+            `#[callee]` `impl` block"
+)]
+pub trait Equatable {}
+
+#[diagnostic::on_unimplemented(
+    message = "kernels do not have this operator for `{Self}`",
+    label = "not a number, `bool`, `Vector` or `Mask`",
+    note = "a kernel cannot call an `impl Add`, `impl PartialOrd` and so on; use the parts, or \
+            write a method in a `#[callee]` `impl` block"
+)]
+pub trait Operand: Equatable {}
+
+#[diagnostic::on_unimplemented(
+    message = "kernels cannot index `{Whole}`",
+    label = "not an array or a slice",
+    note = "a kernel cannot call an `impl Index`; index a field, or write a method in a \
+            `#[callee]` `impl` block"
+)]
+pub trait PartOf<Whole: ?Sized> {}
+
+#[diagnostic::do_not_recommend]
+impl<Part: ?Sized, Whole: Sequence + ?Sized> PartOf<Whole> for Part {}
+
+pub trait Sequence {}
+
+impl<T> Sequence for [T] {}
+impl<T, const N: usize> Sequence for [T; N] {}
+impl<S: Sequence + ?Sized> Sequence for &S {}
+impl<S: Sequence + ?Sized> Sequence for &mut S {}
+// A `Vec` is refused where it enters the kernel, and needs no error at each use.
+impl<T> Sequence for Vec<T> {}
+
+/// These are methods because rustc then blames a `_` among their generic arguments. Both sides of
+/// an operator put theirs at the operator, and so share one error.
+pub struct Check;
+
+impl Check {
+    pub fn operand<T: Operand>(self, value: T) -> T {
+        value
+    }
+
+    pub fn equatable<T: Equatable>(self, value: T) -> T {
+        value
+    }
+
+    /// The bound is on the part, which has no type where rustc has an error of its own.
+    pub fn index<W: ?Sized, Part: PartOf<W> + ?Sized>(self, _: *const W, _: *const Part) {}
+
+    pub fn no_deref<Answer: NoDeref>(self, _: Answer) {}
+}
+
+// Rust derefs unseen, at fields, methods and arguments, so the derive refuses the whole type.
+#[diagnostic::on_unimplemented(
+    message = "kernels cannot use a type that implements `Deref`",
+    label = "this type does",
+    note = "remove the `impl Deref`, and name the inner field"
+)]
+pub trait NoDeref {}
+
+#[diagnostic::do_not_recommend]
+impl NoDeref for () {}
+
+pub struct ImplementsDeref;
+
+impl<T: Deref> Slot<T> {
+    /// Where the bound holds, this wins over the fallback that returns `()`.
+    pub fn deref_answer(self) -> ImplementsDeref {
+        never_run()
+    }
+}

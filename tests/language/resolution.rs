@@ -1,0 +1,115 @@
+//! A user's method, index or operator is refused only where Rust would call it. `ui-tests/` has
+//! the refusals.
+
+use asc_vf::prelude::*;
+
+use crate::common::{On, assert_output};
+
+same_as_rust! {
+    fn methods_work_through_references(t) -> [f32; 4] {
+        let mut x = t as f32 - 20.5;
+        let (a, b) = (&x, &(t as i32 - 3));
+        let shared = [a.abs(), a.floor(), a.min(2.0), b.pow(2) as f32];
+        let unique = &mut x;
+        [shared[0] + unique.abs(), shared[1] + unique.ceil(), shared[2], shared[3]]
+    }
+
+    fn slice_methods_work_on_every_receiver(t) -> [usize; 10] {
+        let mut array = [t as usize; 5];
+        array.swap(0, 1);
+        array[3..].fill(7);
+        let whole = &mut array;
+        whole.swap(2, 4);
+        let lengths = (whole.len(), whole.as_slice().len());
+        let mut unique = &mut whole.as_mut_slice()[1..];
+        let twice = &mut unique;
+        twice.swap(0, 1);
+        let more = (twice.len(), unique.len());
+        let (by_reference, mut shared) = (&array, &array[t as usize % 3..]);
+        let cursor = &mut shared;
+        *cursor = &cursor[1..];
+        let last = (cursor.len(), shared.len(), by_reference.len());
+        let promoted = [1, 2, 3].as_slice();
+        [lengths.0, lengths.1, more.0, more.1, last.0, last.1, last.2, promoted[2], array[1], array[4]]
+    }
+
+    fn a_trait_that_loses_is_no_obstacle(t) -> [f32; 2] {
+        #[allow(dead_code)]
+        trait Loses {
+            fn floor(self) -> f32;
+            fn len(&self) -> usize;
+        }
+        impl<T> Loses for Option<T> {
+            fn floor(self) -> f32 { 9.0 }
+            fn len(&self) -> usize { 9 }
+        }
+        impl Loses for f32 {
+            fn floor(self) -> f32 { 9.0 }
+            fn len(&self) -> usize { 9 }
+        }
+        let x = t as f32 / 3.0;
+        let by_reference = &x;
+        [x.floor() + by_reference.floor(), [x; 3].len() as f32]
+    }
+
+    fn standard_macros_work_by_path(t) -> u32 {
+        use std::assert;
+        assert!(t < 40);
+        core::assert_ne!(t, 41);
+        if ::std::matches!(t, 99) {
+            core::panic!("never");
+        }
+        t
+    }
+}
+
+#[test]
+fn a_bound_of_the_users_may_supply_constants() {
+    trait Biased {
+        const BIAS: f32;
+    }
+    impl Biased for f16 {
+        const BIAS: f32 = 7.0;
+    }
+    #[simt_vf]
+    fn kernel<T: Float + Biased>(out: &mut [T]) {
+        let x = &(out[0] - T::from_f32(T::BIAS));
+        out[0] = x.abs();
+    }
+    assert_output(&[f16::from_f32(7.0)], |out, engine| {
+        kernel(out).on(engine).launch(1, 1)
+    });
+}
+
+#[test]
+fn a_type_with_operators_for_the_host_is_used_by_its_parts() {
+    #[derive(Clone, Copy, KernelType)]
+    #[repr(C, packed)]
+    struct Row {
+        tag: u8,
+        cells: [u32; 2],
+    }
+    impl std::ops::Index<usize> for Row {
+        type Output = u8;
+        fn index(&self, _: usize) -> &u8 {
+            &self.tag
+        }
+    }
+    #[callee]
+    impl Row {
+        fn max<T: Int>(self, other: T) -> u32 {
+            self.cells[1].max(other.cast())
+        }
+    }
+    #[simt_vf]
+    fn kernel(out: &mut [u32], mut row: Row) {
+        row.cells[1] += u32::from(row.tag);
+        out[0] = row.max(1u8);
+    }
+    let row = Row {
+        tag: 3,
+        cells: [0, 4],
+    };
+    assert_eq!(row[0], 3);
+    assert_output(&[7], |out, engine| kernel(out, row).on(engine).launch(1, 1));
+}
