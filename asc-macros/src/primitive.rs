@@ -55,11 +55,15 @@ const FAMILIES: [Family; 11] = [
     Family::in_bounds("Clamp", "clamp/2"),
     Family::in_bounds("Extreme", "max/1 min/1"),
     Family::in_bounds("Widen", "to_f32"),
-    Family::new("ReadSlice", READ_PROBES, "is_empty len split_at/1"),
+    Family::new(
+        "ReadSlice",
+        READ_PROBES,
+        "contains/1 is_empty len split_at/1",
+    ),
     Family::new(
         "WriteSlice",
         WRITE_PROBES,
-        "copy_from_slice/1 fill/1 split_at_mut/1 swap/2",
+        "copy_from_slice/1 fill/1 reverse split_at_mut/1 swap/2",
     ),
     Family::new("AsSlice", &["ViewReference", "ViewArray"], "as_slice"),
     Family::new("AsMutSlice", &["ViewShared"], "as_mut_slice"),
@@ -67,21 +71,35 @@ const FAMILIES: [Family; 11] = [
 
 /// The methods that numbers have of their own, and never from a trait.
 const INHERENT: &str = "
-    abs_diff/1 acos acosh asin asinh atan atan2/1 atanh cast_signed cast_unsigned cbrt ceil
-    copysign/1 cos cosh count_ones count_zeros div_ceil/1 div_euclid/1 exp exp2 exp_m1 floor fract
-    hypot/1 ilog2 is_finite is_infinite is_multiple_of/1 is_nan is_negative is_normal is_positive
-    is_power_of_two is_sign_negative is_sign_positive is_subnormal leading_ones leading_zeros ln
-    ln_1p log/1 log10 log2 next_multiple_of/1 next_power_of_two overflowing_add/1 overflowing_mul/1
-    overflowing_sub/1 pow/1 powf/1 powi/1 recip rem_euclid/1 reverse_bits rotate_left/1
-    rotate_right/1 round round_ties_even saturating_abs saturating_add/1 saturating_div/1
-    saturating_mul/1 saturating_neg saturating_pow/1 saturating_sub/1 signum sin sin_cos sinh
-    swap_bytes tan tanh to_bits to_degrees to_f64 to_radians trailing_ones trailing_zeros trunc
-    unsigned_abs wrapping_abs wrapping_add/1 wrapping_div/1 wrapping_mul/1 wrapping_neg
-    wrapping_pow/1 wrapping_rem/1 wrapping_shl/1 wrapping_shr/1 wrapping_sub/1
+    abs_diff/1 acos acosh asin asinh atan atan2/1 atanh borrowing_sub/2 carrying_add/2
+    carrying_mul/2 carrying_mul_add/3 cast_signed cast_unsigned cbrt ceil copysign/1 cos cosh
+    count_ones count_zeros div_ceil/1 div_euclid/1 exp exp2 exp_m1 floor fract hypot/1 ilog/1 ilog10
+    ilog2 is_finite is_infinite is_multiple_of/1 is_nan is_negative is_normal is_positive
+    is_power_of_two is_sign_negative is_sign_positive is_subnormal isqrt leading_ones leading_zeros
+    ln ln_1p log/1 log10 log2 midpoint/1 next_down next_multiple_of/1 next_power_of_two next_up
+    overflowing_abs overflowing_add/1 overflowing_add_signed/1 overflowing_add_unsigned/1
+    overflowing_div/1 overflowing_div_euclid/1 overflowing_mul/1 overflowing_neg overflowing_pow/1
+    overflowing_rem/1 overflowing_rem_euclid/1 overflowing_shl/1 overflowing_shr/1 overflowing_sub/1
+    overflowing_sub_signed/1 overflowing_sub_unsigned/1 pow/1 powf/1 powi/1 recip rem_euclid/1
+    reverse_bits rotate_left/1 rotate_right/1 round round_ties_even saturating_abs saturating_add/1
+    saturating_add_signed/1 saturating_add_unsigned/1 saturating_div/1 saturating_mul/1
+    saturating_neg saturating_pow/1 saturating_sub/1 saturating_sub_signed/1
+    saturating_sub_unsigned/1 signum sin sin_cos sinh strict_abs strict_add/1 strict_add_signed/1
+    strict_add_unsigned/1 strict_div/1 strict_div_euclid/1 strict_mul/1 strict_neg strict_pow/1
+    strict_rem/1 strict_rem_euclid/1 strict_shl/1 strict_shr/1 strict_sub/1 strict_sub_signed/1
+    strict_sub_unsigned/1 swap_bytes tan tanh to_be to_be_bytes to_bits to_degrees to_f64 to_le
+    to_le_bytes to_ne_bytes to_radians trailing_ones trailing_zeros trunc unbounded_shl/1
+    unbounded_shr/1 unsigned_abs wrapping_abs wrapping_add/1 wrapping_add_signed/1
+    wrapping_add_unsigned/1 wrapping_div/1 wrapping_div_euclid/1 wrapping_mul/1 wrapping_neg
+    wrapping_pow/1 wrapping_rem/1 wrapping_rem_euclid/1 wrapping_shl/1 wrapping_shr/1 wrapping_sub/1
+    wrapping_sub_signed/1 wrapping_sub_unsigned/1
 ";
 
 /// The functions that take no `self`.
-const FUNCTIONS: &str = "from from_bits from_f32 from_f64 new";
+const FUNCTIONS: &str = "
+    from from_be from_be_bytes from_bits from_f32 from_f64 from_le from_le_bytes from_ne_bytes new
+    replace
+";
 
 /// A built-in method.
 #[derive(Clone, Copy)]

@@ -114,6 +114,17 @@ same_as_rust! {
         a
     }
 
+    fn slices_are_reordered_and_searched(t) -> [u32; 9] {
+        let (mut a, n) = ([0, 1, 2, 3, 4, 5, 6, 7, 8], t as usize);
+        a[..n % 8].reverse();
+        let (front, mut rest) = a.as_mut_slice().split_at_mut(2);
+        let all = std::mem::replace(&mut rest, front);
+        all[n % 3 + rest.len()..].reverse();
+        let found = a.as_slice()[..n % 5].contains(&(t % 9)) ^ [Op::Add, Op::Mul].contains(&OPS[n % 2].0);
+        a[0] += std::mem::replace(&mut a[8], found as u32) * 10;
+        a
+    }
+
     fn references(t) -> [u32; 3] {
         let (mut a, mut b) = (1, 2);
         let chosen = if t > 5 { &mut a } else { &mut b };

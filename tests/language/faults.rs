@@ -36,6 +36,12 @@ faults! {
     a_step_of_zero: Panic "step_by(0)", |x, n| for i in (0..2).step_by((n + 1) as usize) { x[i] = 0 };
     a_copy_of_another_length: Panic "(2) does not match", |x, n| x.copy_from_slice(&[n; 2]);
     a_reversed_clamp: Panic "clamp", |x, n| x[0] = x[0].clamp(0, n);
+    a_strict_overflow: Panic "`strict_sub` overflowed", |x, n| x[0] = i32::MAX.strict_sub(n);
+    a_euclidean_overflow: DivideByZero "-2147483648 % -1", |x, n| x[0] = i32::MIN.rem_euclid(n);
+    a_wrapping_division_by_zero: DivideByZero "1 / 0", |x, n| x[0] = x[0].wrapping_div(n + 1);
+    a_negative_square: Panic "cannot be negative, but is -1", |x, n| x[0] = n.isqrt();
+    a_negative_logarithm: Panic "must be positive, but is -1", |_, n| n.ilog10();
+    a_logarithm_to_base_one: Panic "at least 2, but is 1", |x, _| x[3].ilog(x[0]);
     a_misaligned_view: Misaligned "[u32]", |x, _| {
         reinterpret_mut::<u32>(&mut reinterpret_mut::<u8>(x)[1..])[0] = 0
     };

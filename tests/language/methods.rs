@@ -49,6 +49,13 @@ macro_rules! integers {
                 x.rotate_left(y as u32), x.rotate_right(y as u32), x.swap_bytes(), x.reverse_bits(),
                 x.count_ones(), x.count_zeros(), x.leading_zeros(), x.trailing_zeros(),
                 x.leading_ones(), x.trailing_ones(), x.max(1).ilog2(),
+                x.max(1).ilog10(), x.max(1).ilog(y.max(2)), x.max(0).isqrt(), x.midpoint(y),
+                x.wrapping_div_euclid(y | 1), x.wrapping_rem_euclid(y | 1), x.overflowing_neg().1,
+                x.overflowing_div(y | 1).1, x.overflowing_rem_euclid(y | 1).1,
+                x.overflowing_shl(y as u32).1, x.overflowing_shr(y as u32).0,
+                x.overflowing_pow(y as u32).0, x.overflowing_pow(y as u32).1, x.overflowing_pow(3).1,
+                x.unbounded_shl(y as u32), x.unbounded_shr(y as u32), (x / 2).strict_add(y / 2),
+                x.to_be(), $ty::from_le(x), x.to_be_bytes()[0], $ty::from_be_bytes(x.to_le_bytes()),
                 $ty::min(x, y),
             });
             integers!(@$sign $ty values);
@@ -59,6 +66,8 @@ macro_rules! integers {
             x.wrapping_abs(), x.unsigned_abs(), (x / 2).abs() - 1, x.signum(), x.saturating_abs(),
             x.saturating_neg(), x.is_negative(), x.is_positive(), x.cast_unsigned(),
             (x / 2).div_euclid(y | 1), (x / 2).rem_euclid(y | 1), x.rem_euclid($ty::MIN),
+            x.overflowing_abs().1, x.wrapping_add_unsigned(y as _), x.overflowing_sub_unsigned(y as _).1,
+            x.saturating_add_unsigned(y as _), x.saturating_sub_unsigned(y as _),
         })
     };
     (@unsigned $ty:ident $values:ident) => {
@@ -66,6 +75,11 @@ macro_rules! integers {
             x.div_ceil(y | 1), x.is_power_of_two(), (x / 2).next_power_of_two(), x.cast_signed(),
             (x / 2).next_multiple_of(y / 2 + 1), x.is_multiple_of(y),
             x.div_euclid(y | 1), x.rem_euclid(y | 1),
+            x.wrapping_sub_signed(y as _), x.overflowing_add_signed(y as _).1,
+            x.saturating_add_signed(y as _), x.saturating_sub_signed(y as _),
+            x.carrying_add(y, x > y).0, x.carrying_add(y, true).1, x.borrowing_sub(y, x & 1 == 1).1,
+            x.carrying_mul(y, x).1, x.carrying_mul_add(y, x, y).0, x.carrying_mul_add(y, x, y).1,
+            x.isqrt().pow(2).saturating_sub(y & 1).isqrt(),
         })
     };
 }
@@ -84,7 +98,7 @@ macro_rules! floats {
         #[test]
         #[allow(clippy::unnecessary_cast)]
         fn $name() {
-            let sizes = [0.0, 0.5, 1.0, 2.5, 3.7, 1e20, $ty::MIN_POSITIVE / 2.0, $ty::INFINITY, $ty::NAN];
+            let sizes = [0.0, 0.5, 1.0, 2.5, 3.7, 1e20, $ty::MAX, $ty::MIN_POSITIVE / 2.0, $ty::INFINITY, $ty::NAN];
             compare!($ty, [sizes, sizes.map(|x| -x)].concat(), |x, y| -> $ty {
                 x + y, x - y, x * y, x / y, x % y, -x, x.abs(), x.sqrt(), x.mul_add(y, 0.1),
                 x.floor(), x.ceil(), x.round(), x.round_ties_even(), x.trunc(), x.fract(),
@@ -94,6 +108,8 @@ macro_rules! floats {
                 $ty::from_bits(x.to_bits() ^ 1), $ty::from(x.is_nan()), u8::from(x.is_finite()),
                 u8::from(x.is_infinite()), u8::from(x.is_normal()), u8::from(x.is_subnormal()),
                 u8::from(x.is_sign_negative()), u8::from(x.is_sign_positive()), u8::from(x >= y),
+                x.next_up(), x.next_down(), x.midpoint(y), x.midpoint(x.next_up()),
+                $ty::from_ne_bytes(x.to_le_bytes()),
             });
         }
     )*};
@@ -113,6 +129,7 @@ macro_rules! halves {
                 $ty::from(u8::from(x < y)), $ty::from(u8::from(x == y)), $ty::from(u8::from(x.is_nan())),
                 $ty::from(u8::from(x.is_finite())), $ty::from_f32(x.to_f32() * 0.7),
                 $ty::from_bits(x.to_bits() ^ 1), x.cast::<i8>().cast::<$ty>(),
+                $ty::from_le_bytes(x.to_be_bytes()),
             });
         }
     )*};

@@ -24,9 +24,16 @@ pub fn method(cx: &mut Lowering, name: &str, of: &Place, rest: &[Val]) -> Lowere
         ("split_at" | "split_at_mut", [middle]) => {
             let mutable = name == "split_at_mut";
             let (slice, middle) = (elements(cx, mutable)?, middle.as_scalar(Scalar::U64)?);
-            check_within(cx, &slice, middle, "split at");
-            let halves = split(cx, &slice, middle).map(|half| cx.borrow(half.place(), mutable));
-            cx.tuple(halves.into_iter().collect::<Lowered<_>>()?)?
+            let (ok, shown) = (cx.b.le(middle, slice.len), [middle, slice.len]);
+            cx.check(ok, FaultKind::OutOfBounds, shown, |[at, len]| {
+                format!("cannot split at {at} a slice of length {len}")
+            });
+            let mut halves = Vec::new();
+            for (start, end) in [(cx.b.u64(0), middle), (middle, slice.len)] {
+                let half = cx.unchecked_range(&slice, start, end);
+                halves.push(cx.borrow(half.place(), mutable)?);
+            }
+            cx.tuple(halves)?
         }
         ("contains", [wanted]) => {
             let slice = elements(cx, false)?;
@@ -52,17 +59,6 @@ fn change(cx: &mut Lowering, name: &str, of: &Place, rest: &[Val]) -> Lowered<bo
         ("reverse", []) => {
             let slice = elements(cx)?;
             reverse(cx, &slice)?;
-        }
-        ("rotate_left" | "rotate_right", [count]) => {
-            let (slice, mut middle) = (elements(cx)?, count.as_scalar(Scalar::U64)?);
-            check_within(cx, &slice, middle, "rotate by");
-            if name == "rotate_right" {
-                middle = cx.fold(Expr::Binary(BinaryOp::Sub, slice.len, middle));
-            }
-            let [front, back] = split(cx, &slice, middle);
-            for part in [front, back, slice] {
-                reverse(cx, &part)?;
-            }
         }
         ("copy_from_slice", [source]) => {
             let (to, from) = (elements(cx)?, cx.elements(Place::of(source.clone()))?);
@@ -91,19 +87,6 @@ fn len(cx: &mut Lowering, of: &Place) -> Lowered<Value> {
         Type::Array(_, len) => Ok(cx.b.u64(*len)),
         _ => Ok(cx.elements(of.clone())?.len),
     }
-}
-
-fn check_within(cx: &mut Lowering, slice: &Slice, at: Value, verb: &'static str) {
-    let (ok, shown) = (cx.b.le(at, slice.len), [at, slice.len]);
-    cx.check(ok, FaultKind::OutOfBounds, shown, move |[at, len]| {
-        format!("cannot {verb} {at} a slice of length {len}")
-    });
-}
-
-/// The elements ahead of `middle`, which is within the slice, and the rest.
-fn split(cx: &mut Lowering, slice: &Slice, middle: Value) -> [Slice; 2] {
-    let ranges = [(cx.b.u64(0), middle), (middle, slice.len)];
-    ranges.map(|(start, end)| cx.unchecked_range(slice, start, end))
 }
 
 fn reverse(cx: &mut Lowering, slice: &Slice) -> Lowered<()> {
