@@ -86,6 +86,19 @@ same_as_rust! {
         all
     }
 
+    #[allow(clippy::mut_range_bound)]
+    fn ranges_at_the_ends_of_their_types(t) -> [i64; 6] {
+        let (mut all, n, huge) = ([0i64; 6], t as i8, usize::MAX - t as usize);
+        for i in (i8::MIN..n).step_by(200) { all[0] = all[0] * 3 + i as i64; }
+        for i in (i64::MIN..i64::MAX).step_by(huge / 3) { all[1] = all[1] / 2 + i / 4; }
+        for i in (0..=u64::MAX).rev().step_by(huge) { all[2] += 1 + (i % 100) as i64; }
+        for i in (120 + n % 8..=i8::MAX).rev().step_by(3).rev() { all[3] = all[3] * 3 + i as i64; }
+        for i in (i8::MIN..i8::MIN + n % 2).rev() { all[4] += i as i64; }
+        let mut end = n % 5;
+        for mut i in 0..end { (i, end) = (i + 1, 0); all[5] += (i + end) as i64; }
+        all
+    }
+
     fn match_arms(t) -> u32 {
         match t {
             0 => 10,

@@ -4,6 +4,20 @@ use asc_vf::prelude::*;
 
 use crate::common::{On, assert_output};
 
+#[derive(Clone, Copy, KernelType)]
+#[repr(u8)]
+enum Small {
+    Low = 1,
+    High = 200,
+}
+
+#[derive(Clone, Copy, KernelType)]
+#[repr(u64)]
+enum Big {
+    One = 1,
+    Top = 1 << 63,
+}
+
 same_as_rust! {
     fn a_copy_does_not_see_a_later_write(t) -> [u32; 2] {
         let (mut a, i) = ([3, 4], t as usize % 2);
@@ -126,6 +140,43 @@ same_as_rust! {
         [c[1], .., c[0]] = [a, 8, 9, b];
         (_, (a, _)) = (0, (a + 5, 0));
         [a, b, c[0], c[1]]
+    }
+
+    fn casts_of_enums_and_truth_values(t) -> [u64; 5] {
+        let (small, big) = ([Small::Low, Small::High][t as usize % 2], [Big::One, Big::Top][t as usize % 2]);
+        [small as u64, small as i8 as u64, big as i64 as u64 + (big as u8) as u64, (t > 3) as i8 as u64, (-((t & 1 == 1) as i16)) as u64]
+    }
+
+    #[allow(clippy::op_ref)]
+    fn a_shift_takes_an_amount_of_any_type(t) -> [i64; 4] {
+        let (mut x, n) = (-77i8, t % 8);
+        x >>= u64::from(n);
+        [x.into(), (1u8 << n as i64).into(), -5i64 << (t as u8), (&0x8000u16 >> &(n as i8)).into()]
+    }
+
+    fn operands_are_read_in_turn(t) -> [u32; 4] {
+        let (mut x, mut a) = (t, [t; 70]);
+        let parts = (x, { x += 1; x }, a, { a[0] += 5; a[0] });
+        let sum = x.wrapping_add({ x *= 2; x });
+        a[1] = { a[1] = 9; a[1] + 1 };
+        (a[2], x) = (x, a[1]);
+        [parts.0 * 100 + parts.1, parts.2[0] * 100 + parts.3, sum, a[2] * 100 + x]
+    }
+
+    #[allow(clippy::never_loop, clippy::diverging_sub_expression, unreachable_code)]
+    fn a_jump_may_stand_in_any_operand(t) -> [u32; 3] {
+        let mut a = [0; 3];
+        'outer: for i in 0..4 {
+            a[if i == t % 5 { continue } else { 0 }] += if i == t % 7 { break } else { i + 1 };
+            for j in 0..if t == 3 { break } else { 2 } {
+                a[1] += [j, if j + i == t % 6 { continue 'outer } else { 1 }][1];
+            }
+            while if a[2] > t { break 'outer } else { a[2] < 2 * i } {
+                a[2] += 3;
+            }
+        }
+        let _ = t > 30 && return [a[2], a[1], a[0]];
+        a
     }
 
     fn items_in_the_body(t) -> u32 {

@@ -63,6 +63,7 @@ fn is_lowered(ty: Scalar, name: &str) -> bool {
 /// A path finds `Absent`'s function only where the type has no stable one of its own.
 macro_rules! names {
     ($($name:ident)*) => {
+        #[allow(clippy::new_ret_no_self)]
         trait Absent {
             $(fn $name() {})*
         }
