@@ -104,3 +104,42 @@ fn an_error_is_boxed_sent_and_recovered() {
     assert_eq!(format!("{error:?}"), error.to_string());
     assert!(error.to_string().contains("negate_rows"), "{error}");
 }
+
+#[test]
+fn a_faulting_thread_stores_nothing_more_and_nothing_outside() {
+    #[simt_vf]
+    fn kernel(x: &mut [u32], at: usize) {
+        x[0] += 1;
+        x[at] += 1;
+        x[1] += 1;
+    }
+    let mut x = [0; 4];
+    let compiled = kernel(&mut x[..3], 3).launch(1, 1);
+    let checked = kernel(&mut x[..3], 3).checked().launch(1, 1);
+    assert_eq!(compiled.clone().unwrap_err().kind(), ErrorKind::OutOfBounds);
+    assert_eq!((compiled, &x[1..]), (checked, &[0; 3][..]));
+    kernel(&mut x[..3], 2).launch(1, 1).unwrap();
+    assert_eq!(x[1..], [1, 1, 0]);
+}
+
+#[test]
+fn every_kind_of_code_knows_its_block() -> Result<(), Error> {
+    #[callee]
+    fn place() -> u32 {
+        10 * grid_dim().y + block_idx().y
+    }
+    #[simd_vf]
+    fn mark(x: &mut [u32]) {
+        x[block_idx().y] += 100 * place() + grid_dim().y;
+    }
+    #[global_vector]
+    fn outer(x: &mut [u32]) {
+        asc_vf_call!(mark, x);
+        x[block_idx().y] += 10_000 * place();
+    }
+    let (mut alone, mut within) = ([0], [0; 2]);
+    mark(&mut alone).launch()?;
+    outer(&mut within).launch((1, 2))?;
+    assert_eq!((alone, within), ([1001], [202_002, 212_102]));
+    Ok(())
+}
