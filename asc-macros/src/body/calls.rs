@@ -48,9 +48,9 @@ impl Translator<'_> {
         if name.starts_with(char::is_uppercase) {
             let values = call.args.iter_mut().enumerate();
             let fields = list(values.map(|(at, value)| format!("{at} {}", self.expr(value))));
-            // Only a tuple struct can be both called and matched.
-            let check = unreachable_statement(quote!(let _ = |#function(..)| ();));
             let whole = self.through_slot(expr, quote!(mark));
+            // Only a tuple struct can be both called and matched.
+            let check = unreachable_statement(quote!(let #function(..) = #whole.value();));
             let (ty, value) = (self.inferred_type(&whole), take(expr));
             let value = quote_spanned!(span=> { #check #value });
             *expr = Expr::Verbatim(value);
