@@ -118,6 +118,7 @@ impl Expander {
             self.errors.on(path, message);
             return block.into_token_stream();
         }
+        signature::imply_kernel_type(&mut block.generics, &self.support);
         for item in &mut block.items {
             if let ImplItem::Fn(method) = item {
                 let owner = (&block.generics, &*block.self_ty);
@@ -160,6 +161,7 @@ impl Expander {
         block: syn::Block,
         owner: Option<&Generics>,
     ) -> TokenStream {
+        signature::imply_kernel_type(&mut signature.generics, &self.support);
         let known_errors = self.errors.count();
         signature::validate(signature, self.role.is_kernel(), &mut self.errors);
         let context = Context {

@@ -2,14 +2,15 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
+use syn::punctuated::Punctuated;
 use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    FnArg, GenericParam, Generics, Lifetime, Pat, ReturnType, Signature, Type, TypeParamBound,
-    WherePredicate, parse_quote,
+    FnArg, GenericParam, Generics, Lifetime, Pat, ReturnType, Signature, Token, Type,
+    TypeParamBound, WherePredicate, parse_quote,
 };
 
-use crate::support::Errors;
+use crate::support::{Errors, Support, last_name};
 
 /// Reports what no kernel or callee can have, and removes it so that one mistake gives one error.
 pub fn validate(signature: &mut Signature, is_kernel: bool, errors: &mut Errors) {
@@ -84,6 +85,31 @@ pub fn parameter_names(generics: &Generics) -> Vec<Ident> {
         GenericParam::Lifetime(_) => None,
     });
     names.collect()
+}
+
+/// Makes each `Pod` parameter a `KernelType` too: `Pod` alone does not tell a type's fields.
+pub fn imply_kernel_type(generics: &mut Generics, support: &Support) {
+    let imply = |bounds: &mut Punctuated<TypeParamBound, Token![+]>| {
+        let has = |name| {
+            let mut bounds = bounds.iter();
+            bounds.any(|b| matches!(b, TypeParamBound::Trait(b) if last_name(&b.path) == name))
+        };
+        if has("Pod") && !has("KernelType") {
+            bounds.push(parse_quote!(#support::KernelType));
+        }
+    };
+    generics
+        .type_params_mut()
+        .for_each(|p| imply(&mut p.bounds));
+    for predicate in generics
+        .where_clause
+        .iter_mut()
+        .flat_map(|c| &mut c.predicates)
+    {
+        if let WherePredicate::Type(predicate) = predicate {
+            imply(&mut predicate.bounds);
+        }
+    }
 }
 
 /// Gives this name to every elided lifetime.

@@ -117,7 +117,7 @@ fn a_lane_with_another_bound_has_the_rest() -> Result<(), Error> {
 #[test]
 fn the_bounds_of_single_functions_can_be_named() -> Result<(), Error> {
     #[simt_vf]
-    fn tally<T: Addend, V: Vote + Element>(total: &mut [T], amount: T, vote: V) {
+    fn tally<T: Addend, V: Vote>(total: &mut [T], amount: T, vote: V) {
         if asc_ballot(vote) == 0b11 {
             asc_atomic_add(&mut total[0], amount);
         }
@@ -128,7 +128,35 @@ fn the_bounds_of_single_functions_can_be_named() -> Result<(), Error> {
     }
     let mut x = [0.5f32, 7.0];
     pick(&mut x, &[1]).launch()?;
-    tally(&mut x, 0.25, 7u8).launch(1, 2)?;
+    tally(&mut x, 0.25, true).launch(1, 2)?;
     assert_eq!(x, [-6.5, 7.0]);
+    Ok(())
+}
+
+#[test]
+fn pod_is_bound_enough_for_buffers_shared_memory_and_views() -> Result<(), Error> {
+    #[derive(Clone, Copy, KernelType)]
+    struct Twice<T>(T);
+    #[callee]
+    impl<T: Pod> Twice<T> {
+        fn write(self, bytes: &mut [u8]) {
+            reinterpret_mut::<T>(bytes).fill(self.0);
+        }
+    }
+    #[simt_vf]
+    fn kernel<T>(bytes: &mut [u8], x: &[T])
+    where
+        T: Pod,
+    {
+        let (fixed, dynamic) = (shared::<T>(), dynamic_shared::<T>());
+        *fixed = x[1];
+        dynamic[0] = asc_shfl(*fixed, 0);
+        Twice(dynamic[0]).write(bytes);
+    }
+    let mut bytes = [0; 5];
+    kernel(&mut bytes, &[[1u8, 2], [3, 4]])
+        .shared_bytes(2)
+        .launch(1, 1)?;
+    assert_eq!(bytes, [3, 4, 3, 4, 0]);
     Ok(())
 }
