@@ -20,9 +20,9 @@
 //! # Ok::<(), asc_vf::Error>(())
 //! ```
 //!
-//! Everything that a kernel can use is in the [`prelude`]. Its functions are inlined into kernels
-//! and do not run on the host, so their signatures show a marker, `Builtin<R, ..>`, where a kernel
-//! sees the result `R`.
+//! Kernels are written with the [`prelude`]. Its functions are shown as a kernel sees them, and but
+//! for [`dim3`](prelude::dim3) they do not run on the host; [`host`] has the math that does. Calling a
+//! kernel gives a [`Bound`], which launches it and may return an [`Error`].
 
 // The macros name this crate as its users do.
 extern crate self as asc_vf;

@@ -34,7 +34,7 @@ pub fn expand(mut input: DeriveInput) -> syn::Result<TokenStream> {
     let mut tokens = quote! {
         #[automatically_derived]
         impl #generics #support::KernelType for #name #arguments #clause {
-            fn visit(visitor: #support::Visitor<'_, Self>) -> #support::Visited<Self> {
+            fn __visit(visitor: #support::Visitor<'_, Self>) -> #support::Visited<Self> {
                 #[allow(unused_imports)]
                 use #support::fallbacks::*;
                 #no_deref

@@ -1,5 +1,7 @@
 //! The attribute macros of asc-vf. Use them through `asc_vf::prelude`.
 //!
+//! This crate is an implementation detail of `asc-vf` and has no stable API.
+//!
 //! A macro sees one item and no types, so it checks no types. It emits the user's body once, in a
 //! closure that rustc checks and nothing calls, and beside it the text of an untyped tree. Inference
 //! fills in what the tree leaves open, and `asc-ir` joins the two at first launch.
@@ -80,8 +82,8 @@ pub fn launch_bounds(arguments: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Lets kernels use a `Copy` struct or a field-less enum.
 ///
-/// A struct that is to be a buffer's element also derives `bytemuck::Pod`. Without a dependency of
-/// your own on `bytemuck`, add `#[bytemuck(crate = "asc_vf::bytemuck")]`.
+/// A struct that is to be a buffer's element also derives `Pod` and `Zeroable`. Without a dependency
+/// of your own on `bytemuck`, add `#[bytemuck(crate = "asc_vf::bytemuck")]`.
 #[proc_macro_derive(KernelType)]
 pub fn kernel_type(item: TokenStream) -> TokenStream {
     let expanded = syn::parse(item).and_then(derive::expand);

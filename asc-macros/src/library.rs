@@ -87,12 +87,14 @@ fn declare(
         return Err(syn::Error::new_spanned(receiver, message));
     }
     let name = signature.ident.to_string();
-    let marker = format_ident!("__{}_{name}", owner.map_or("", |owner| owner.0));
+    let module = format_ident!("__{}_{name}", owner.map_or("", |owner| owner.0));
     markers.extend(quote! {
-        #[doc(hidden)]
-        #[allow(non_camel_case_types)]
-        pub struct #marker;
-        impl crate::private::Defined for #marker {
+        // A private module keeps it out of the prelude's glob imports.
+        #[allow(non_snake_case)]
+        mod #module {
+            pub struct Marker;
+        }
+        impl crate::private::Defined for #module::Marker {
             const DEFINITION: ::asc_ir::lower::Definition = {
                 #[allow(unused_imports)]
                 use ::asc_ir::lower::library::*;
@@ -120,13 +122,27 @@ fn declare(
         ReturnType::Default => quote!(()),
         ReturnType::Type(_, ty) => quote!(#ty),
     };
+    let as_kernels_see_it = signature.clone();
     signature.output = parse_quote! {
-        -> crate::private::Builtin<#result, crate::private::#kind, #marker, #generics>
+        -> crate::private::Builtin<#result, crate::private::#kind, #module::Marker, #generics>
     };
     let parameters = simplify_parameters(&mut signature);
     let names = parameters.iter().map(|(name, _)| name);
     let (attributes, visibility) = (declaration.attributes, declaration.visibility);
+    let callers = match &*kind.to_string() {
+        "Simt" => " Only SIMT code can call it.",
+        "Simd" => " Only SIMD code can call it.",
+        "Block" => " Only SIMT code and `#[global_vector]` kernels can call it.",
+        _ => " Every kind of kernel can call it. It does not run on the host.",
+    };
     Ok(quote! {
+        #[cfg(doc)]
+        #(#attributes)*
+        #[doc = ""]
+        #[doc = #callers]
+        #visibility #as_kernels_see_it {}
+
+        #[cfg(not(doc))]
         #(#attributes)*
         #[allow(clippy::type_complexity)]
         #visibility #signature {

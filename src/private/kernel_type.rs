@@ -18,7 +18,7 @@ use super::{ByValue, Equatable, Operand};
 )]
 pub trait KernelType: Sized {
     #[doc(hidden)]
-    fn visit(visitor: Visitor<'_, Self>) -> Visited<Self>;
+    fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self>;
 }
 
 #[derive(Default)]
@@ -59,7 +59,7 @@ pub(crate) fn constant<T: KernelType>(value: &T) -> Constant {
 
 impl State {
     fn visit<T: KernelType>(&mut self, value: Option<&T>) -> Type {
-        T::visit(Visitor { value, state: self }).0
+        T::__visit(Visitor { value, state: self }).0
     }
 
     /// Gives the type of one element.
@@ -157,7 +157,7 @@ impl<T> Fields<'_, T> {
 }
 
 impl<T: KernelType, const N: usize> KernelType for [T; N] {
-    fn visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
+    fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
         let element = visitor.state.visit_all(visitor.value.map(|all| &all[..]));
         Visited(Type::Array(element, N as u64), PhantomData)
     }
@@ -170,14 +170,14 @@ impl<T: Operand, const N: usize> Operand for [T; N] {}
 macro_rules! references {
     ($($mutable:literal: [$($qualifier:tt)*])*) => {$(
         impl<T: KernelType> KernelType for &$($qualifier)* T {
-            fn visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
+            fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
                 let target = visitor.state.visit(visitor.value.map(|target| &**target));
                 Visited(Type::reference($mutable, target), PhantomData)
             }
         }
 
         impl<T: KernelType> KernelType for &$($qualifier)* [T] {
-            fn visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
+            fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
                 let slice = visitor.value.map(|slice| &**slice);
                 visitor.state.leaves.extend(slice.map(|slice| slice.len() as u64));
                 let target = Type::Slice(visitor.state.visit_all(slice));
@@ -198,7 +198,7 @@ references!(false: [] true: [mut]);
 macro_rules! tuples {
     ($($ty:ident $at:tt)* ; $($next:ident $next_at:tt $($later:tt)*)?) => {
         impl<$($ty: KernelType),*> KernelType for ($($ty,)*) {
-            fn visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
+            fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
                 let _value = visitor.value;
                 let fields = visitor.structure("");
                 $(
@@ -224,13 +224,13 @@ macro_rules! tuples {
 tuples!(; A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11);
 
 impl<T: ?Sized> KernelType for PhantomData<T> {
-    fn visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
+    fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
         visitor.structure("PhantomData").finish()
     }
 }
 
 impl KernelType for Dim3 {
-    fn visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
+    fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
         visitor.leaf(Type::dim3(), |dim| [dim.x, dim.y, dim.z].map(u64::from))
     }
 }

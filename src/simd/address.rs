@@ -15,7 +15,7 @@ use crate::types::{fp8_e4m3fn, fp8_e5m2, fp8_e8m0};
 pub struct AddrReg<const BITS: u32>(());
 
 impl<const BITS: u32> KernelType for AddrReg<BITS> {
-    fn visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
+    fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
         visitor.leaf(register_type(BITS), |_| [0; 2])
     }
 }

@@ -3,8 +3,9 @@
 use std::ops::Neg;
 
 use asc_ir::lower::{Call, Lowered, refuse};
+use half::{bf16, f16};
 
-use crate::types::{Half, Lane, Number};
+use crate::types::{Lane, Number};
 
 /// The call, unless its lanes have no arithmetic.
 ///
@@ -40,11 +41,6 @@ pub trait Indexed: Lane {
     type Index: Lane;
 }
 
-#[diagnostic::do_not_recommend]
-impl<T: Half> Indexed for T {
-    type Index = u16;
-}
-
 macro_rules! indexed {
     ($($ty:ident by $index:ident,)*) => {$(
         impl Indexed for $ty {
@@ -53,4 +49,5 @@ macro_rules! indexed {
     )*};
 }
 
-indexed!(i16 by u16, u16 by u16, i32 by u32, u32 by u32, f32 by u32,);
+indexed!(i16 by u16, u16 by u16, f16 by u16, bf16 by u16,);
+indexed!(i32 by u32, u32 by u32, f32 by u32,);

@@ -28,7 +28,7 @@ impl Mask {
 }
 
 impl KernelType for Mask {
-    fn visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
+    fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
         visitor.leaf(Type::Mask, |mask| [mask.all.into(); 4])
     }
 }

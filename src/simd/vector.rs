@@ -44,7 +44,7 @@ impl<T: Lane> Vector<T> {
 }
 
 impl<T: Lane> KernelType for Vector<T> {
-    fn visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
+    fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
         visitor.leaf(Type::Vector(T::SCALAR), |_| [0])
     }
 }

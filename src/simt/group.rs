@@ -18,13 +18,13 @@ pub struct ThreadBlock(());
 pub struct Tile<const N: u32>(());
 
 impl KernelType for ThreadBlock {
-    fn visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
+    fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
         visitor.structure("ThreadBlock").finish()
     }
 }
 
 impl<const N: u32> KernelType for Tile<N> {
-    fn visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
+    fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
         visitor.structure("Tile").finish()
     }
 }

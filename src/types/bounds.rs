@@ -1,4 +1,8 @@
 //! The sealed bounds for type parameters.
+#![expect(
+    private_bounds,
+    reason = "a private supertrait seals a bound, and keeps its own items out of reach"
+)]
 
 use std::fmt::{Debug, Display};
 use std::ops::{
@@ -16,9 +20,10 @@ use super::{fp8_e4m3fn, fp8_e5m2, fp8_e8m0};
 use crate::private::{
     ByValue, Equatable, FloatBound, Index, IntBound, KernelType, Operand, Through, Visited, Visitor,
 };
+use crate::simd::bounds::Indexed;
 
-/// What lowering needs to know of a scalar. Nothing outside this crate can name it.
-pub trait Bits: Copy {
+/// Seals the bounds, and has what lowering needs to know of a scalar.
+pub(crate) trait Bits: ByValue + Operand {
     const SCALAR: Scalar;
 
     fn to_word(self) -> u64;
@@ -27,12 +32,9 @@ pub trait Bits: Copy {
 
 /// Any scalar but `bool`.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a number that kernels support")]
-pub trait Element:
-    Bits + Pod + ByValue + Operand + PartialOrd + Debug + Display + Send + Sync
-{
-}
+pub trait Element: Bits + KernelType + Pod + PartialOrd + Debug + Display + Send + Sync {}
 
-/// What [`Int`] and [`Float`] have in common.
+/// An [`Int`] or a [`Float`]: what `cast` converts to, and a tile reduces and scans.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an integer, `f16`, `bf16`, `f32` or `f64`",
     note = "fp8 types are for storage; convert them with `from_f32` and `to_f32`"
@@ -61,7 +63,6 @@ fn convert<T: Bits, U: Bits>(x: T) -> U {
 #[diagnostic::on_unimplemented(message = "`{Self}` is not an integer that kernels support")]
 pub trait Int:
     Number
-    + Index
     + Ord
     + Not<Output = Self>
     + BitAnd<Output = Self>
@@ -83,9 +84,9 @@ pub trait Int:
     + ShlAssign<i32>
     + ShrAssign<i32>
 {
-    /// 0
+    /// Zero.
     const ZERO: Self;
-    /// 1
+    /// One.
     const ONE: Self;
 
     #[doc(hidden)]
@@ -101,10 +102,10 @@ pub trait Int:
 
 /// `f16`, `bf16`, `f32` or `f64`. It has the arithmetic operators.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not `f16`, `bf16`, `f32` or `f64`")]
-pub trait Float: Addend + Neg<Output = Self> {
-    /// 0
+pub trait Float: Number + Addend + Neg<Output = Self> {
+    /// Zero.
     const ZERO: Self;
-    /// 1
+    /// One.
     const ONE: Self;
 
     #[doc(hidden)]
@@ -170,9 +171,9 @@ fn extreme<T: Float>(op: BinaryOp, a: T, b: T) -> T {
 
 /// `f16` or `bf16`.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not `f16` or `bf16`")]
-pub trait Half: Float + Lane {}
+pub trait Half: Float + Lane + Indexed<Index = u16> {}
 
-/// A scalar that fits a `Vector`: one of 8, 16 or 32 bits.
+/// A scalar that fits a [`Vector`](crate::prelude::Vector): one of 8, 16 or 32 bits.
 #[diagnostic::on_unimplemented(
     message = "a `Vector` cannot hold `{Self}`",
     note = "its lanes are scalars of 8, 16 or 32 bits"
@@ -183,19 +184,22 @@ pub trait Lane: Element {}
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a 32- or 64-bit integer")]
 pub trait Atomic: Int + Addend {}
 
-/// What [`Atomic`] and [`Float`] have in common: `asc_atomic_add` takes them.
+/// An [`Atomic`] or a [`Float`]: what [`asc_atomic_add`](crate::prelude::asc_atomic_add) takes.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a 32- or 64-bit integer, `f16`, `bf16`, `f32` or `f64`"
 )]
 pub trait Addend: Number {}
 
-/// What a thread can vote with.
+/// A `bool` or an [`Int`]: what a thread can vote with.
 #[diagnostic::on_unimplemented(message = "a vote is a `bool` or an integer, not `{Self}`")]
-pub trait Vote: KernelType {}
+pub trait Vote: Bits + KernelType + Copy + Send + Sync {}
 
 impl Vote for bool {}
 #[diagnostic::do_not_recommend]
 impl<T: Int> Vote for T {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Int> Index for T {}
 
 macro_rules! scalars {
     ($($ty:ident $scalar:ident, $to_word:expr, $from_word:expr;)*) => {$(
@@ -214,7 +218,7 @@ macro_rules! scalars {
         }
 
         impl KernelType for $ty {
-            fn visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
+            fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
                 visitor.leaf(Type::Scalar(Self::SCALAR), |x| [x.to_word()])
             }
         }
@@ -237,7 +241,6 @@ macro_rules! integers {
         scalars!($ty $scalar, std::convert::identity, std::convert::identity;);
         impl Element for $ty {}
         impl Number for $ty {}
-        impl Index for $ty {}
         impl Int for $ty {
             const ZERO: Self = 0;
             const ONE: Self = 1;
