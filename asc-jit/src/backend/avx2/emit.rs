@@ -44,7 +44,8 @@ fn number(allocation: Allocation) -> usize {
 }
 
 pub fn instruction(code: Code, places: impl IntoIterator<Item = Place>) -> Instruction {
-    let mut made = Instruction::with(code);
+    let mut made = Instruction::new();
+    made.set_code(code);
     for (at, place) in (0..).zip(places) {
         match place {
             Place::Register(register) => {
