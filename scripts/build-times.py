@@ -1,0 +1,85 @@
+#!/usr/bin/env python3
+"""Times a user's crate: its clean build, and rustc and the first launch on kernels of two sizes.
+
+Prints the table in docs/performance.md. Run it on an idle machine.
+"""
+
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+SIZES = [100, 1000]
+REPEATS = 3
+
+# Ten lines, with loads, a store, methods, a divergent branch and a loop.
+STEP = """\
+    let a = x[(i + {n}) % x.len()] * 1.{n} + sum;
+    let b = a.abs().min({n}.5) - x[i];
+    bits = bits.rotate_left(3) ^ (b as u32).wrapping_mul({n});
+    if bits & 4 == 0 {{
+        sum += b.mul_add(0.25, a);
+    }}
+    for k in 0..bits % 3 {{
+        sum -= k as f32;
+    }}
+    out[i] += sum;
+"""
+
+PROGRAM = """\
+use asc_vf::prelude::*;
+
+#[simt_vf]
+fn kernel(out: &mut [f32], x: &[f32]) {{
+    let (i, mut sum, mut bits) = (global_id(), 0.0f32, thread_idx().x);
+{body}    out[i] += sum + bits as f32;
+}}
+
+fn main() {{
+    let start = std::time::Instant::now();
+    kernel(&mut [0.0; 256], &[1.0; 256]).launch(1, 256).unwrap();
+    println!("{{}}", start.elapsed().as_secs_f64());
+}}
+"""
+
+
+def run(crate: Path, *command: str) -> str:
+    return subprocess.run(command, cwd=crate, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def build(crate: Path, profile: str, lines: int) -> float:
+    """Seconds to build the crate with a kernel of this many lines, reusing nothing of its own."""
+    body = "".join(STEP.format(n=n + 1) for n in range(lines // 10))
+    (crate / "src/main.rs").write_text(PROGRAM.format(body=body))
+    run(crate, "cargo", "clean", "--quiet", "--package", crate.name, "--profile", profile)
+    start = time.perf_counter()
+    run(crate, "cargo", "build", "--quiet", "--profile", profile)
+    return time.perf_counter() - start
+
+
+def column(crate: Path, profile: str, directory: str) -> list[str]:
+    clean, builds, launches = build(crate, profile, 10), [], []
+    program = str(crate / "target" / directory / crate.name)
+    for lines in SIZES:
+        builds.append(min(build(crate, profile, lines) for _ in range(REPEATS)))
+        launches.append(min(float(run(crate, program)) for _ in range(REPEATS)))
+    return [f"{clean:.0f} s", *(f"{t:.1f} s" for t in builds), *(f"{t * 1000:.0f} ms" for t in launches)]
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        crate = Path(scratch) / "timed"
+        run(Path(scratch), "cargo", "new", "--quiet", "--vcs", "none", crate.name)
+        run(crate, "cargo", "add", "--quiet", "asc-vf", "--path", str(CHECKOUT))
+        run(crate, "cargo", "fetch", "--quiet")
+        columns = [column(crate, "dev", "debug"), column(crate, "release", "release")]
+    rows = ["Clean build, with all dependencies"]
+    rows += [f"{what} a kernel of {lines:,} lines" for what in ["Build of", "First launch of"] for lines in SIZES]
+    print("| | Debug | Release |\n|---|--:|--:|")
+    for cells in zip(rows, *columns):
+        print("|", " | ".join(cells), "|")
+
+
+if __name__ == "__main__":
+    main()
