@@ -10,4 +10,10 @@ struct Letter {
     code: char,
 }
 
+#[derive(Clone, Copy, KernelType)]
+#[repr(u128)]
+enum Wide {
+    Only,
+}
+
 fn main() {}

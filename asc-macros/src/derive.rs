@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::{Data, DataEnum, DeriveInput, Fields, Member, parse_quote};
+use syn::{Attribute, Data, DataEnum, DeriveInput, Fields, Member, parse_quote};
 
 use crate::support::{Support, mentions, name_of};
 
@@ -17,8 +17,12 @@ pub fn expand(mut input: DeriveInput) -> syn::Result<TokenStream> {
     }
     let visit = match &input.data {
         Data::Struct(data) => structure(&text, &data.fields),
-        Data::Enum(_) if let Some(attribute) = input.attrs.iter().find(sets_alignment) => {
+        Data::Enum(_) if let Some(attribute) = repr_with(&input.attrs, &["align"]) => {
             let message = "kernels do not support `align` on an enum; put it on a struct around it";
+            return Err(syn::Error::new_spanned(attribute, message));
+        }
+        Data::Enum(_) if let Some(attribute) = repr_with(&input.attrs, &["i128", "u128"]) => {
+            let message = "kernels do not support 128-bit integers; use a smaller `repr`";
             return Err(syn::Error::new_spanned(attribute, message));
         }
         Data::Enum(data) => enumeration(&text, data, &support)?,
@@ -62,8 +66,10 @@ pub fn expand(mut input: DeriveInput) -> syn::Result<TokenStream> {
     Ok(tokens)
 }
 
-fn sets_alignment(attribute: &&syn::Attribute) -> bool {
-    attribute.path().is_ident("repr") && mentions(attribute, &|word| word == "align")
+/// The `repr` attribute that has one of these words.
+fn repr_with<'a>(attributes: &'a [Attribute], words: &[&str]) -> Option<&'a Attribute> {
+    let mut reprs = attributes.iter().filter(|a| a.path().is_ident("repr"));
+    reprs.find(|repr| mentions(repr, &|word| words.iter().any(|wanted| word == wanted)))
 }
 
 fn structure(name: &str, fields: &Fields) -> TokenStream {

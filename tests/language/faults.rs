@@ -100,23 +100,6 @@ fn a_users_type_is_not_formatted_as_ours_of_the_same_name() {
 }
 
 #[test]
-fn an_enum_of_128_bits_is_refused() {
-    #[derive(Clone, Copy, KernelType)]
-    #[repr(u128)]
-    enum Wide {
-        A,
-        B,
-    }
-    #[simt_vf]
-    fn kernel(out: &mut [u8]) {
-        out[0] = [Wide::A, Wide::B][out[0]] as u8;
-    }
-    assert_fault(Unsupported, &["128-bit", "`Wide`"], |engine| {
-        kernel(&mut [1]).on(engine).launch(1, 1)
-    });
-}
-
-#[test]
 fn an_endless_range_overflows_where_a_debug_build_would() {
     #[simt_vf]
     fn kernel(out: &mut [i8], start: i8, step: usize) {

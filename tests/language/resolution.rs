@@ -52,6 +52,23 @@ same_as_rust! {
         [x.floor() + by_reference.floor(), [x; 3].len() as f32]
     }
 
+    fn functions_of_core_work_when_imported(t) -> [u32; 3] {
+        use std::cmp::{max, min};
+        use std::mem::replace;
+        let mut kept = max(t, 7);
+        [replace(&mut kept, 1), min(t, 9), kept]
+    }
+
+    fn a_constant_block_takes_its_type_from_a_cast(t) -> [u64; 2] {
+        let typed = { let _ = t; 4_000_000_000u32 } as u64;
+        [const { 0xFFFF_FFFF_FFFF } as u64, typed]
+    }
+
+    fn phantom_data_takes_its_type_from_its_use(t) -> u32 {
+        let tagged: (u32, std::marker::PhantomData<f32>) = (t, std::marker::PhantomData);
+        tagged.0
+    }
+
     fn standard_macros_work_by_path(t) -> u32 {
         use std::assert;
         assert!(t < 40);

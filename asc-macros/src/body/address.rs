@@ -9,7 +9,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, ExprIndex, Ident, Lit, Pat, Signature, parse_quote};
 
 use super::Translator;
-use super::resolution::check_in_operand;
+use super::shadow::check_in_operand;
 use crate::support::{Errors, last_name, name_of, peel};
 
 /// The attribute that tells the translator of an index that starts at an address register.

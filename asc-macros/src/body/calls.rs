@@ -21,7 +21,8 @@ fn owner(function: &ExprPath) -> Option<String> {
 fn may_be_primitive(function: &ExprPath) -> bool {
     match (&*last_name(&function.path), owner(function)) {
         ("new", owner) => owner.is_some_and(|owner| owner.ends_with("16x2")),
-        ("swap", _) => true,
+        // These of `core` can be imported.
+        ("max" | "min" | "replace" | "swap", _) => true,
         (name, owner) => (owner.is_some() || function.qself.is_some()) && is_primitive(name),
     }
 }

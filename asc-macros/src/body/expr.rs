@@ -3,10 +3,10 @@
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{BinOp, Expr, Lit, Member, RangeLimits, UnOp};
 
-use super::leaves::{is_inferred, is_literal, takes_type_from_cast};
+use super::leaves::{has_own_type, is_inferred, is_literal, typed_by_cast};
 use super::skeleton::Table;
 use super::{Translator, Tree, list, optional};
-use crate::support::{ends, first_span, name_of, peel, peel_mut};
+use crate::support::{ends, first_span, last_name, name_of, peel, peel_mut};
 
 pub fn member_name(member: &Member) -> String {
     match member {
@@ -24,6 +24,8 @@ impl Translator<'_> {
         match expr {
             Expr::Paren(inner) => self.expr(&mut inner.expr),
             Expr::Group(inner) => self.expr(&mut inner.expr),
+            // Like a literal, it takes its type from its use.
+            Expr::Path(path) if last_name(&path.path) == "PhantomData" => self.literal(expr),
             Expr::Path(path) => self.path(path),
             Expr::Const(_) => {
                 // Both copies of the block must have the type that the body infers.
@@ -87,7 +89,17 @@ impl Translator<'_> {
                 let ty = self.type_of(expr);
                 self.node(span, format_args!("cast {operand} {ty}"))
             }
-            Expr::Cast(cast) if takes_type_from_cast(&cast.expr) => self.constant_node(expr),
+            Expr::Cast(cast) if let Some((_, true)) = typed_by_cast(&cast.expr) => {
+                self.constant_node(expr)
+            }
+            Expr::Cast(cast)
+                if let Some((leaf, _)) = typed_by_cast(&cast.expr)
+                    && !has_own_type(leaf) =>
+            {
+                let message = "in a kernel, this cannot take its type from the cast; move the cast \
+                               inside the block";
+                self.refuse(leaf, message)
+            }
             Expr::Cast(cast) => {
                 let (operand, ty) = (self.expr(&mut cast.expr), self.written_type(&cast.ty));
                 self.node(cast.as_token.span, format_args!("cast {operand} {ty}"))

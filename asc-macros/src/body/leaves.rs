@@ -29,16 +29,28 @@ fn is_supported(literal: &Lit) -> bool {
     )
 }
 
-/// Whether a cast's target decides the type of this operand, as in `0xFFFF_FFFF as u32`.
-pub fn takes_type_from_cast(expr: &Expr) -> bool {
+/// What takes its type from a cast of `expr`, as in `0xFFFF_FFFF as u32`, and whether it is all
+/// that `expr` evaluates.
+pub fn typed_by_cast(expr: &Expr) -> Option<(&Expr, bool)> {
     match peel(expr) {
-        Expr::Lit(literal) => is_supported(&literal.lit),
-        Expr::Unary(unary) => takes_type_from_cast(&unary.expr),
-        Expr::Block(block) => {
-            matches!(&block.block.stmts[..], [Stmt::Expr(tail, None)] if takes_type_from_cast(tail))
+        leaf @ Expr::Lit(literal) if is_supported(&literal.lit) => Some((leaf, true)),
+        leaf @ Expr::Const(_) => Some((leaf, true)),
+        Expr::Unary(unary) if !matches!(unary.op, UnOp::Deref(_)) => typed_by_cast(&unary.expr),
+        Expr::Block(block)
+            if let [before @ .., Stmt::Expr(tail, None)] = &block.block.stmts[..] =>
+        {
+            typed_by_cast(tail).map(|(leaf, is_all)| (leaf, is_all && before.is_empty()))
         }
-        _ => false,
+        _ => None,
     }
+}
+
+/// Whether this is a literal that has no choice of type.
+pub fn has_own_type(expr: &Expr) -> bool {
+    let Expr::Lit(literal) = expr else {
+        return false;
+    };
+    !matches!(literal.lit, Lit::Int(_) | Lit::Float(_)) || !literal.lit.suffix().is_empty()
 }
 
 /// Whether a type has a `_` in it.

@@ -13,6 +13,7 @@ mod leaves;
 mod macros;
 mod pattern;
 mod resolution;
+mod shadow;
 mod skeleton;
 mod slots;
 mod tile_size;

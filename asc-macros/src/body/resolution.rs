@@ -1,133 +1,21 @@
 //! Makes rustc refuse a method, index, operator or macro that is the user's own, where the tree
 //! would take it for the built-in one.
 //!
-//! Each check stands in code that is never reached, and works on a *shadow* of the user's
-//! expression: a place of the same type. `asc_vf::__private` has the traits that they rest on.
+//! Each check stands in code that is never reached, and works on a shadow of the user's expression.
+//! `asc_vf::__private` has the traits that they rest on.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::{Expr, ExprIndex, UnOp};
 
-use super::expr::{member_name, unreachable_statement};
+use super::expr::unreachable_statement;
+use super::shadow::{check_in_operand, indexed};
 use super::slots::Slot;
 use super::{Translator, Tree};
 use crate::primitive::Method;
 use crate::support::{ends, last_name, peel, peel_mut, take, wrap};
 
-/// A place with the type of an expression, which can be written again without repeating that.
-pub struct Shadow {
-    tokens: TokenStream,
-    /// Equal for shadows that are sure to have one type, where that is known.
-    identity: Option<String>,
-}
-
-impl Shadow {
-    fn then(self, step: &str, project: impl FnOnce(TokenStream) -> TokenStream) -> Shadow {
-        Shadow {
-            tokens: project(self.tokens),
-            identity: self.identity.map(|identity| format!("{identity} {step}")),
-        }
-    }
-
-    fn indexed_as(self, index: &ExprIndex) -> Shadow {
-        let span = index.bracket_token.span.join();
-        let zero = |end: &Option<Box<Expr>>| end.as_ref().map(|_| quote!(0usize));
-        let operand = match bare_operand(&index.index) {
-            Expr::Range(range) => {
-                let (start, limits, end) = (zero(&range.start), range.limits, zero(&range.end));
-                quote!(#start #limits #end)
-            }
-            _ => quote!(0usize),
-        };
-        self.then(
-            &format!("[{operand}]"),
-            |base| quote_spanned!(span=> #base[#operand]),
-        )
-    }
-}
-
-impl ToTokens for Shadow {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        self.tokens.to_tokens(tokens);
-    }
-}
-
-/// Has rustc check `statement` once it knows the type of what is indexed.
-pub fn check_in_operand(index: &mut ExprIndex, statement: TokenStream) {
-    let operand = syn::Stmt::Expr(take(peel_mut(&mut index.index)), None);
-    let span = Span::call_site().located_at(index.bracket_token.span.join());
-    *index.index = Expr::Block(syn::ExprBlock {
-        attrs: Vec::new(),
-        label: None,
-        block: syn::Block {
-            brace_token: syn::token::Brace(span),
-            stmts: vec![unreachable_statement(statement), operand],
-        },
-    });
-}
-
-/// An index's operand, without the checks in it.
-fn bare_operand(operand: &Expr) -> &Expr {
-    match peel(operand) {
-        Expr::Block(block) if let [_, syn::Stmt::Expr(last, None)] = &block.block.stmts[..] => {
-            bare_operand(last)
-        }
-        other => other,
-    }
-}
-
 impl Translator<'_> {
-    /// The shadow of an expression that is already translated.
-    pub fn shadow(&mut self, expr: &mut Expr) -> Shadow {
-        let support = self.context.support;
-        let unknown = |value: TokenStream| Shadow {
-            tokens: quote!((*#support::place(#value))),
-            identity: None,
-        };
-        match peel_mut(expr) {
-            Expr::Field(field) => {
-                let (base, dot, member) =
-                    (self.shadow(&mut field.base), field.dot_token, &field.member);
-                base.then(&member_name(member), |base| quote!(#base #dot #member))
-            }
-            Expr::Index(index) => self.shadow(&mut index.expr).indexed_as(index),
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
-                let (pointer, star) = (self.shadow(&mut unary.expr), unary.op);
-                pointer.then("*", |pointer| quote!((#star #pointer)))
-            }
-            Expr::Reference(reference) => {
-                let target = self.shadow(&mut reference.expr).tokens;
-                let mutability = reference.mutability;
-                unknown(quote!(&#mutability #target))
-            }
-            Expr::Path(path) => match path
-                .path
-                .get_ident()
-                .and_then(|name| self.skeleton.only_binding(name))
-            {
-                Some(number) => Shadow {
-                    tokens: path.to_token_stream(),
-                    identity: Some(number.to_string()),
-                },
-                None => unknown(path.to_token_stream()),
-            },
-            // A literal, which has become a variable.
-            Expr::Verbatim(name) if syn::parse2::<Ident>(name.clone()).is_ok() => {
-                unknown(name.clone())
-            }
-            value => {
-                let slot = self.through_slot(value, quote!(mark));
-                unknown(quote!(#slot.value()))
-            }
-        }
-    }
-
-    /// Whether `shadow` has yet to meet the check called `name`.
-    fn is_unchecked(&mut self, name: &str, shadow: &Shadow) -> bool {
-        let identity = shadow.identity.as_ref();
-        identity.is_none_or(|identity| self.checked.insert(format!("{name} {identity}")))
-    }
-
     /// Has rustc check `statement` once it knows the types in `expr`.
     fn check_after(&self, expr: &mut Expr, statement: TokenStream) {
         let (value, check) = (take(peel_mut(expr)), unreachable_statement(statement));
@@ -143,7 +31,7 @@ impl Translator<'_> {
         &mut self,
         call: &mut Expr,
         slot: &Slot,
-        (receiver, method): (Shadow, &Ident),
+        (receiver, method): (TokenStream, &Ident),
         Method { family, arguments }: Method,
     ) {
         let span = method.span();
@@ -172,12 +60,12 @@ impl Translator<'_> {
 
     /// Refuses an index into anything but an array or a slice.
     pub fn check_index(&mut self, index: &mut ExprIndex) {
-        let base = self.shadow(&mut index.expr);
-        let whole = base.tokens.clone();
-        let part = base.indexed_as(index);
-        if self.is_unchecked("index", &part) {
-            let span = index.bracket_token.span.join();
-            let (support, part) = (self.context.support.at(span), part.tokens);
+        if self.needs("index", &index.expr) {
+            let (span, whole) = (
+                index.bracket_token.span.join(),
+                self.shadow(&mut index.expr),
+            );
+            let (support, part) = (self.context.support.at(span), indexed(&whole, index));
             let check = quote_spanned! {span=>
                 #support::Check.index::<_, _>(&raw const #whole, &raw const #part);
             };
@@ -193,11 +81,12 @@ impl Translator<'_> {
             _ => false,
         };
         let tree = self.expr(expr);
-        if !is_number {
-            let bound = match operator {
-                "==" | "!=" => Ident::new("equatable", span),
-                _ => Ident::new("operand", span),
-            };
+        let bound = match operator {
+            "==" | "!=" => "equatable",
+            _ => "operand",
+        };
+        if !is_number && self.needs(bound, expr) {
+            let bound = Ident::new(bound, span);
             wrap(expr, |first| {
                 let support = self.context.support.at(first);
                 let check = quote_spanned!(first=> #support::Check);
@@ -209,9 +98,8 @@ impl Translator<'_> {
 
     /// Refuses `place += value` and its kin, unless the place's operators are built in.
     pub fn check_update(&mut self, place: &mut Expr, value: &mut Expr, operator: Span) {
-        let place = self.shadow(place);
-        if self.is_unchecked("update", &place) {
-            let (support, place) = (self.context.support.at(operator), place.tokens);
+        if self.needs("operand", place) {
+            let (support, place) = (self.context.support.at(operator), self.shadow(place));
             let check = quote_spanned!(operator=> #support::Check.operand::<_>(#place););
             self.check_after(value, check);
         }
