@@ -128,16 +128,22 @@ pub(crate) fn into_plain_regions(kernel: Kernel, options: &Options) -> Kernel {
 }
 
 fn version(kernel: &Kernel, guess: bool, options: &Options) -> Result<Version, CompileError> {
-    let backend = Backend::Host;
+    let on_cranelift = Options {
+        backend: Backend::Host,
+        ..*options
+    };
+    if options.dump && options.listings.clif && options.backend == Backend::Avx2 {
+        eprintln!("; Cranelift's form follows. It runs only with ASC_WIDE=0.");
+        let mut only_clif = on_cranelift;
+        (only_clif.dump_lanes, only_clif.listings.asm) = (false, false);
+        if let Err(error) = translate(kernel.clone(), guess, &only_clif) {
+            eprintln!("; {error}");
+        }
+    }
     match translate(kernel.clone(), guess, options) {
-        Err(_) if options.fall_back && options.backend != backend => translate(
-            kernel.clone(),
-            guess,
-            &Options {
-                backend,
-                ..*options
-            },
-        ),
+        Err(_) if options.fall_back && options.backend != on_cranelift.backend => {
+            translate(kernel.clone(), guess, &on_cranelift)
+        }
         result => result,
     }
 }

@@ -6,8 +6,8 @@ use std::process::Command;
 fn dumped(stages: &str) -> String {
     let mut test = Command::new(std::env::current_exe().unwrap());
     test.args(["a_bound_kernel_waits_until_it_is_launched", "--nocapture"]);
-    // Only Cranelift has a `clif` stage, and a checked launch compiles nothing.
-    test.envs([("ASC_DUMP", stages), ("ASC_WIDE", "0"), ("ASC_CHECK", "0")]);
+    // A checked launch compiles nothing.
+    test.envs([("ASC_DUMP", stages), ("ASC_CHECK", "0")]);
     let output = test.output().unwrap();
     assert!(output.status.success(), "{output:?}");
     String::from_utf8(output.stderr).unwrap()
