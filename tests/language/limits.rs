@@ -20,7 +20,7 @@ fn local_arrays_may_take_32_kib() {
     assert_fault(InvalidLaunch, &["32 KiB", "[u32; 4097]"], |engine| {
         kernel::<4097>(&mut []).on(engine).launch(1, 1)
     });
-    assert_fault(InvalidLaunch, &["32 KiB"], |engine| {
+    assert_fault(InvalidLaunch, &["KiB a thread"], |engine| {
         kernel::<{ 1 << 40 }>(&mut []).on(engine).launch(1, 1)
     });
 }
@@ -37,7 +37,20 @@ fn a_callees_arrays_count_only_during_its_call() {
     fn kernel(out: &mut [u32]) {
         out[0] = spread(spread(1));
     }
+    #[callee]
+    fn thrice(x: u32) -> u32 {
+        spread(spread(spread(x)))
+    }
+    #[simt_vf]
+    fn too_many_calls(out: &mut [u32]) {
+        out[0] = thrice(thrice(thrice(thrice(thrice(thrice(thrice(thrice(
+            thrice(1),
+        ))))))));
+    }
     assert_output(&[5], |out, engine| kernel(out).on(engine).launch(1, 1));
+    assert_fault(InvalidLaunch, &["512 KiB", "[u32; 5000]"], |engine| {
+        too_many_calls(&mut [0]).on(engine).launch(1, 1)
+    });
 }
 
 /// Defines each function to call the next one in the way given, and the last to add one.

@@ -7,7 +7,7 @@ use crate::{BinaryOp, Expr, Space, Ty, Value};
 
 /// The most bytes of arrays that a thread may declare.
 const MAX_LOCAL_ARRAY_BYTES: u64 = 32 * 1024;
-/// The same, with temporaries and the copies that passing by value makes.
+/// The same, with those of every call, temporaries, and the copies that passing by value makes.
 const MAX_ALLOCATED_BYTES: u64 = 16 * MAX_LOCAL_ARRAY_BYTES;
 
 /// The size of a type that is to have memory of its own.
@@ -37,7 +37,7 @@ impl Lowering {
             let total = &mut self.region.allocated_bytes;
             *total = total.saturating_add(ty.size());
             if *total > MAX_ALLOCATED_BYTES {
-                return self.too_many_arrays(ty);
+                return self.too_many_arrays(ty, "512 KiB a thread, over all calls and copies");
             }
         }
         let is_simt = self.kind() == Kind::Simt;
@@ -57,17 +57,17 @@ impl Lowering {
             let total = &mut self.region.declared_bytes;
             *total = total.saturating_add(ty.size());
             if *total > MAX_LOCAL_ARRAY_BYTES {
-                return self.too_many_arrays(ty);
+                return self.too_many_arrays(ty, "32 KiB a thread");
             }
         }
         Ok(())
     }
 
-    fn too_many_arrays<T>(&self, ty: &Type) -> Lowered<T> {
+    fn too_many_arrays<T>(&self, ty: &Type, limit: &str) -> Lowered<T> {
         let location = self.b.kernel.sites[self.b.site];
         Err(Stop::Limit(format!(
-            "the `{ty}` at {location} takes local arrays over the limit of 32 KiB a thread; use \
-             shared memory or a buffer"
+            "the `{ty}` at {location} takes local arrays over the limit of {limit}; use shared \
+             memory or a buffer"
         )))
     }
 
