@@ -6,7 +6,7 @@ const limit: u32 = 3;
 #[callee]
 fn is_limit(x: u32) -> bool {
     match x {
-        limit => true,
+        limit => limit > 0,
     }
 }
 

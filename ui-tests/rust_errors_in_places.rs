@@ -7,7 +7,7 @@ fn kernel(out: &mut [f32], x: &[f32], scale: f32, shape: Dim3) {
     out[1] = shape.w.abs();
     out[2] = scale.is_empty();
     out[3] = x.abs();
-    missing[3] += 1.0;
+    oat[3] += 1.0;
 }
 
 fn main() {}

@@ -130,7 +130,15 @@ impl Expander {
 
     /// A nested item cannot see `Self`, so a method's body goes in a hidden sibling.
     fn method(&mut self, mut method: ImplItemFn, owner: (&Generics, &Type)) -> TokenStream {
-        let name = format_ident!("__asc_describe_{}", name_of(&method.sig.ident));
+        let is_generic = method.sig.generics.type_params().next().is_some();
+        let name = &method.sig.ident;
+        if method.sig.receiver().is_some() && (name == "into" || name == "cast" && !is_generic) {
+            let message = format!(
+                "kernels take `.{name}()` for a conversion of numbers; give this method another name"
+            );
+            self.errors.on(name, message);
+        }
+        let name = format_ident!("__asc_describe_{}", name_of(name));
         let describe = self.describe(&name, &mut method.sig, method.block, Some(owner.0));
         let marker = Marker::new(&method.sig.generics, Some(owner));
         let mut owner = owner.1.clone();
@@ -211,7 +219,7 @@ impl Expander {
         let parameters = signature::simplify_parameters(signature);
         let names = parameters.iter().map(|(name, _)| name);
         quote! {
-            #(let _ = #names;)*
+            #(#[allow(clippy::used_underscore_binding)] let _ = #names;)*
             #support::Call::<_, _, #ty>::NEW
         }
     }
@@ -250,6 +258,7 @@ impl Expander {
         quote! {
             #entry
             #checks
+            #[allow(clippy::used_underscore_binding)]
             #support::Bound::<_, #ty, _>::new(#values)
         }
     }

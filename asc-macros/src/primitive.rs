@@ -6,7 +6,8 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
-/// Methods that rustc finds in the same way. `asc_vf::__private::family` has a type for each.
+/// Methods that rustc finds in the same way. `asc_vf::__private::family` has a type for each that
+/// has probes.
 pub struct Family {
     pub name: &'static str,
     /// The traits in `asc_vf::__private::probes` that find a user's method of such a name.
@@ -32,6 +33,11 @@ impl Family {
             is_in_bounds: true,
             ..Family::new(name, &["NumberBehindReference"], methods)
         }
+    }
+
+    /// Whether its methods are called only for their results.
+    pub fn is_pure(&self) -> bool {
+        self.probes != WRITE_PROBES
     }
 
     fn methods(&self) -> impl Iterator<Item = (&'static str, usize)> {

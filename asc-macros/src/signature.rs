@@ -6,7 +6,7 @@ use syn::punctuated::Punctuated;
 use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    FnArg, GenericParam, Generics, Lifetime, Pat, ReturnType, Signature, Token, Type,
+    FnArg, GenericParam, Generics, Lifetime, Meta, Pat, ReturnType, Signature, Token, Type,
     TypeParamBound, WherePredicate, parse_quote,
 };
 
@@ -70,6 +70,14 @@ pub fn simplify_parameters(signature: &mut Signature) -> Vec<(Ident, Type)> {
                     _ => format_ident!("argument{index}", span = Span::mixed_site()),
                 };
                 *parameter.pat = parse_quote!(#name);
+                // Only the copy in the checked body can meet an expectation.
+                for attribute in &mut parameter.attrs {
+                    if let Meta::List(list) = &mut attribute.meta
+                        && list.path.is_ident("expect")
+                    {
+                        list.path = parse_quote!(allow);
+                    }
+                }
                 parameters.push((name, (*parameter.ty).clone()));
             }
         }

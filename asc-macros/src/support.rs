@@ -1,6 +1,6 @@
 //! Small tools for making tokens.
 
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprParen, token};
@@ -53,7 +53,7 @@ impl ToTokens for Errors {
     }
 }
 
-/// Rewrites the two kinds of `macro_rules!` fragment that syn misreads: a label, and a compound
+/// Rewrites the kinds of `macro_rules!` fragment that syn misreads: a label, a `let`, and a compound
 /// pattern after `@`, `&` or `&mut`.
 pub fn prepare(tokens: TokenStream) -> TokenStream {
     prepared(tokens.clone()).unwrap_or(tokens)
@@ -63,7 +63,8 @@ pub fn prepare(tokens: TokenStream) -> TokenStream {
 fn prepared(tokens: TokenStream) -> Option<TokenStream> {
     let is = |tree: &TokenTree, any: &str| matches!(tree, TokenTree::Punct(p) if any.contains(p.as_char()));
     let (mut out, mut changed) = (Vec::<TokenTree>::new(), false);
-    for tree in tokens {
+    let mut trees = tokens.into_iter().peekable();
+    while let Some(tree) = trees.next() {
         let TokenTree::Group(group) = &tree else {
             out.push(tree);
             continue;
@@ -73,6 +74,17 @@ fn prepared(tokens: TokenStream) -> Option<TokenStream> {
             let inner: Vec<_> = group.stream().into_iter().collect();
             if matches!(&inner[..], [quote, _] if is(quote, "'")) {
                 out.extend(inner);
+                changed = true;
+                continue;
+            }
+            if matches!(inner.first(), Some(TokenTree::Ident(word)) if word == "let") {
+                let is_ended = inner
+                    .last()
+                    .into_iter()
+                    .chain(trees.peek())
+                    .any(|t| is(t, ";"));
+                out.extend(prepare(group.stream()));
+                out.extend((!is_ended).then(|| Punct::new(';', Spacing::Alone).into()));
                 changed = true;
                 continue;
             }
@@ -183,6 +195,11 @@ pub fn first_span(expr: &Expr) -> Span {
 
 /// Replaces `expr` with `function(expr)`, which spans the same source so that errors stay in place.
 pub fn wrap(expr: &mut Expr, function: impl FnOnce(Span) -> TokenStream) {
+    if let Expr::Block(block) = peel_mut(expr) {
+        // The braces are not the user's mistake, though an argument needs none.
+        let braces = &mut block.block.brace_token;
+        *braces = token::Brace(Span::call_site().located_at(braces.span.join()));
+    }
     let inner = take(peel_mut(expr)).into_token_stream();
     let (first, last) = ends(&inner);
     let mut argument = Group::new(Delimiter::Parenthesis, inner);

@@ -29,7 +29,8 @@ pub use operator::{Check, Equatable, Operand};
 pub(crate) use receiver::{FloatBound, IntBound, Through};
 pub use receiver::{family, probes};
 pub use slot::{
-    Index, Slot, any, fallbacks, first, integer, is_launch_bound, place, slots, temporary,
+    Index, Slot, any, fallbacks, first, integer, is_launch_bound, place, promoted, promoted_mut,
+    slots, temporary,
 };
 
 /// The macros that kernels know.

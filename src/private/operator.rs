@@ -50,9 +50,9 @@ impl Check {
         value
     }
 
-    pub fn equatable<T: Equatable>(self, value: T) -> T {
-        value
-    }
+    pub fn equatable<T: Equatable + ?Sized>(self, _: *const T) {}
+
+    pub fn ordered<T: Operand + ?Sized>(self, _: *const T) {}
 
     /// The bound is on the part, which has no type where rustc has an error of its own.
     pub fn index<W: ?Sized, Part: PartOf<W> + ?Sized>(self, _: *const W, _: *const Part) {}

@@ -21,7 +21,6 @@ use family::*;
 /// The families of methods that `asc-macros` lists.
 pub mod family {
     pub enum Inherent {}
-    pub enum Into {}
     pub enum Arithmetic {}
     pub enum Cast {}
     pub enum Clamp {}
@@ -69,7 +68,9 @@ pub mod probes {
 
     probes! {
         NumberBehindReference(&mut self) for [S: Bits] &S, [S: Bits] &mut S;
-        ReadOuter(&mut self) for [T] &&[T], [T] &mut &[T], [T] &&mut [T], [T] &mut &mut [T];
+        ReadOuter(&mut self) for [T] &&[T], [T] &mut &[T], [T] &&mut [T], [T] &mut &mut [T],
+            [T, const N: usize] &&[T; N], [T, const N: usize] &mut &[T; N],
+            [T, const N: usize] &&mut [T; N], [T, const N: usize] &mut &mut [T; N];
         ReadReference(&mut self) for [T] &mut [T], [T, const N: usize] &[T; N],
             [T, const N: usize] &mut [T; N];
         ReadArray(&mut self) for [T, const N: usize] [T; N];
@@ -115,9 +116,20 @@ impl<R: ?Sized, F, K, D, G, Q> Callable<Builtin<(), K, D, G>, F, Steps, Q> for R
 impl<R: Receiver<F, S> + ?Sized, F, S, Q> Callable<Untyped, F, S, Q> for R {}
 #[diagnostic::do_not_recommend]
 impl<R: Receiver<Cast, S> + ?Sized, T, S, Q> Callable<Typed<T>, Cast, S, Q> for R {}
-// `Into` applies to every type, so only a bound can beat it, and two such bounds would clash.
+
+impl<T> Slot<Typed<T>> {
+    /// `Into` applies to every type, so only a bound can beat it, and two such bounds would clash.
+    pub fn converts<R: Into<T> + Converts<T>>(self, _: *const R) {}
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot convert `{Self}` into `{T}`",
+    note = "`into` is for numbers; where the result is a type parameter, use `cast`"
+)]
+pub trait Converts<T> {}
+
 #[diagnostic::do_not_recommend]
-impl<R: Bits + std::convert::Into<T>, T: Concrete, Q> Callable<Typed<T>, Into, Steps, Q> for R {}
+impl<R: Bits, T: Concrete> Converts<T> for R {}
 
 /// A scalar that is not a type parameter.
 pub trait Concrete {}
@@ -161,6 +173,10 @@ sequences! {
         const N, [T; N] => (Inert, Inert, Self);
         const N, &'a [T; N] => (Inert, Self, [T; N]);
         const N, &'a mut [T; N] => (Inert, Self, [T; N]);
+        const N, &'a &'a [T; N] => (Self, &'a [T; N], [T; N]);
+        const N, &'a mut &'a [T; N] => (Self, &'a [T; N], [T; N]);
+        const N, &'a &'a mut [T; N] => (Self, &'a mut [T; N], [T; N]);
+        const N, &'a mut &'a mut [T; N] => (Self, &'a mut [T; N], [T; N]);
     }
     WriteSlice {
         [T] => (Inert, &'a [T]);
@@ -168,6 +184,7 @@ sequences! {
         &'a mut &'a mut [T] => (Self);
         const N, [T; N] => (Inert, Self);
         const N, &'a mut [T; N] => (Inert, Self);
+        const N, &'a mut &'a mut [T; N] => (Inert, Self);
         // rustc has its own error for changing these.
         &'a [T] => (Inert, Self);
         const N, &'a [T; N] => (Inert, Self);

@@ -7,7 +7,7 @@ use asc_ir::MAX_THREADS;
 use asc_ir::tree::{self, Type};
 use asc_runtime::Dim3;
 
-use super::call::Typed;
+use super::call::{Typed, Untyped};
 use super::{Bound, CallableFrom, Entry, KernelCall, PrimitiveCall, Target, describe};
 use crate::bound::{HasNoShape, HasShape};
 use crate::types::Int;
@@ -47,6 +47,11 @@ impl<T> Slot<T> {
         value
     }
 
+    /// The same slot, at the span of this call.
+    pub fn again(self) -> Self {
+        self
+    }
+
     pub fn value(self) -> T {
         never_run()
     }
@@ -82,7 +87,19 @@ impl<T> Slot<T> {
     }
 }
 
+impl Slot<Untyped> {
+    #[must_use = "this returns the result, and does not change what it is called on"]
+    pub fn result(self) -> bool {
+        never_run()
+    }
+}
+
 impl<T> Slot<Typed<T>> {
+    #[must_use = "this returns the result, and does not change what it is called on"]
+    pub fn result(self) -> bool {
+        never_run()
+    }
+
     /// A call such as `x.into()`, whose result is inferred from how it is used.
     pub fn conversion<Caller, C: Same<T>>(self, _: C) -> C {
         never_run()
@@ -124,6 +141,16 @@ pub trait Index {}
 /// The value, with a check beside it.
 pub fn first<T>(value: T, _check: ()) -> T {
     value
+}
+
+/// A reference to a constant expression, which lives as long as the kernel runs.
+pub fn promoted<'a, T: ?Sized>(_: &T) -> &'a T {
+    never_run()
+}
+
+/// The same for `&mut []`.
+pub fn promoted_mut<'a, T: ?Sized>(_: &mut T) -> &'a mut T {
+    never_run()
 }
 
 pub fn any<T>() -> T {
@@ -169,6 +196,7 @@ mod questions {
     pub trait Otherwise: Sized {
         fn default_to_usize(self) {}
         fn deref_answer(self) {}
+        fn result(self) {}
     }
 
     impl<T> Otherwise for Slot<T> {}

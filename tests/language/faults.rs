@@ -40,8 +40,8 @@ faults! {
     a_euclidean_overflow: DivideByZero "-2147483648 % -1", |x, n| x[0] = i32::MIN.rem_euclid(n);
     a_wrapping_division_by_zero: DivideByZero "1 / 0", |x, n| x[0] = x[0].wrapping_div(n + 1);
     a_negative_square: Panic "cannot be negative, but is -1", |x, n| x[0] = n.isqrt();
-    a_negative_logarithm: Panic "must be positive, but is -1", |_, n| n.ilog10();
-    a_logarithm_to_base_one: Panic "at least 2, but is 1", |x, _| x[3].ilog(x[0]);
+    a_negative_logarithm: Panic "must be positive, but is -1", |_, n| _ = n.ilog10();
+    a_logarithm_to_base_one: Panic "at least 2, but is 1", |x, _| _ = x[3].ilog(x[0]);
     a_misaligned_view: Misaligned "[u32]", |x, _| {
         reinterpret_mut::<u32>(&mut reinterpret_mut::<u8>(x)[1..])[0] = 0
     };

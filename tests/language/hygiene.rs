@@ -113,3 +113,19 @@ fn a_long_body_means_the_same() {
         kernel(out).on(engine).launch(1, 1)
     });
 }
+
+#[test]
+fn a_statement_fragment_can_declare_a_variable() {
+    macro_rules! kernel {
+        ($x:ident, $ended:stmt, $open:stmt) => {
+            #[simt_vf]
+            fn kernel(out: &mut [u32], $x: u32) {
+                $ended;
+                $open
+                out[0] = $x;
+            }
+        };
+    }
+    kernel!(x, let x = x + 1, let x = x * 2);
+    assert_output(&[8], |out, engine| kernel(out, 3).on(engine).launch(1, 1));
+}

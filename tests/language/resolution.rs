@@ -69,6 +69,34 @@ same_as_rust! {
         tagged.0
     }
 
+    fn a_comparison_only_borrows(t) -> [u32; 2] {
+        let (mut x, mut y) = (t % 7, t % 5);
+        let (a, b) = (&mut x, &mut y);
+        if a > b {
+            std::mem::swap(a, b);
+        }
+        assert_ne!(a, &mut 99);
+        if a == b { [*a, 0] } else { [*a, *b] }
+    }
+
+    fn a_borrowed_constant_outlives_its_statement(t) -> [i32; 4] {
+        const A: i32 = 3;
+        let (own, mut cells) = ([t as i32; 2], [1, 2, 3]);
+        let (mut taps, mut pair): (&[i32], &(i32, i32)) = (&own, &(0, 0));
+        for turn in 0..t % 3 {
+            taps = if turn == 0 { &[-A, 0, A] } else { &[7; 4] };
+            pair = &(A * 2, 1 + 1);
+        }
+        let mut cursor = &mut cells[..];
+        #[allow(clippy::mem_replace_with_default)]
+        let taken = std::mem::replace(&mut cursor, &mut []);
+        [taps[0], taps.len() as i32, pair.0, (taken.len() + cursor.len()) as i32]
+    }
+
+    fn a_byte_string_is_a_table(t) -> u8 {
+        b"0123456789abcdef"[t as usize % 16]
+    }
+
     fn standard_macros_work_by_path(t) -> u32 {
         use std::assert;
         assert!(t < 40);
@@ -129,4 +157,22 @@ fn a_type_with_operators_for_the_host_is_used_by_its_parts() {
     };
     assert_eq!(row[0], 3);
     assert_output(&[7], |out, engine| kernel(out, row).on(engine).launch(1, 1));
+}
+
+#[test]
+fn a_callee_can_return_a_borrowed_constant() {
+    const A: i32 = 5;
+    #[callee]
+    fn taps() -> &'static [i32] {
+        &[-A, 0, A]
+    }
+    #[simt_vf]
+    fn kernel(out: &mut [i32]) {
+        let (first, second) = (taps(), taps());
+        asc_syncthreads();
+        out[global_id()] = first[global_id()] + second[2];
+    }
+    assert_output(&[0, 5, 10], |out, engine| {
+        kernel(out).on(engine).launch(1, 3)
+    });
 }

@@ -9,6 +9,12 @@ use crate::toolchain::{Toolchain, extern_flag};
 const NUMBERS: &[&str] = &["f32", "&f32", "&mut f32"];
 const ARRAYS: &[&str] = &["[u8; 2]", "&[u8; 2]", "&mut [u8; 2]"];
 const SHARED: &[&str] = &["&[u8; 2]", "&[u8]", "&&[u8]", "&mut &[u8]", "&&mut [u8]"];
+const NESTED: &[&str] = &[
+    "&&[u8; 2]",
+    "&mut &[u8; 2]",
+    "&&mut [u8; 2]",
+    "&mut &mut [u8; 2]",
+];
 const UNIQUE: &[&str] = &[
     "[u8; 2]",
     "&mut [u8; 2]",
@@ -24,7 +30,9 @@ const CALLS: &[(&str, &str, &[&str])] = &[
     ("sqrt", "", &["f16", "&f16"]),
     ("len", "", SHARED),
     ("len", "", UNIQUE),
+    ("len", "", NESTED),
     ("fill", "1", UNIQUE),
+    ("fill", "1", &["&mut &mut [u8; 2]"]),
     ("as_slice", "", ARRAYS),
     ("as_mut_slice", "", &["[u8; 2]", "&mut [u8; 2]"]),
 ];

@@ -5,6 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::{Expr, ExprPath};
 
 use super::expr::unreachable_statement;
+use super::leaves::is_constructor;
 use super::skeleton::Table;
 use super::slots::Slot;
 use super::{Translator, Tree, list};
@@ -46,7 +47,7 @@ impl Translator<'_> {
             let constant = self.constant(quote!(const { #call }));
             return self.node(span, format_args!("const {constant}"));
         }
-        if name.starts_with(char::is_uppercase) {
+        if is_constructor(&call.func) {
             let values = call.args.iter_mut().enumerate();
             let fields = list(values.map(|(at, value)| format!("{at} {}", self.expr(value))));
             let whole = self.through_slot(expr, quote!(mark));
@@ -55,7 +56,7 @@ impl Translator<'_> {
             let (ty, value) = (self.inferred_type(&whole), take(expr));
             let value = quote_spanned!(span=> { #check #value });
             *expr = Expr::Verbatim(value);
-            self.as_temporary(expr);
+            self.pass_through(expr, "temporary");
             return self.node(span, format_args!("struct {ty} {fields} [ ]"));
         }
         let arguments = self.exprs(&mut call.args);
@@ -85,7 +86,8 @@ impl Translator<'_> {
         self.node(span, format_args!("call {target} {name} {arguments}"))
     }
 
-    pub fn method_call(&mut self, expr: &mut Expr) -> Tree {
+    /// `is_statement` tells that the call's result is dropped.
+    pub fn method_call(&mut self, expr: &mut Expr, is_statement: bool) -> Tree {
         let Expr::MethodCall(call) = expr else {
             return Tree::new();
         };
@@ -106,7 +108,12 @@ impl Translator<'_> {
                     _ => "primitive_call",
                 };
                 let slot = self.call_slot(expr, through);
-                self.check_method(expr, &slot, (receiver, &method), built_in);
+                let mut checks = self.method_check(&slot, &receiver, &method, built_in);
+                if is_statement && built_in.family.is_pure() {
+                    // rustc takes the slot for a use of the result, and would not warn.
+                    checks.extend(quote_spanned!(span=> #slot.again().result();));
+                }
+                self.check_after(expr, checks);
                 self.skeleton.entry(Table::Calls, quote!(call(#slot)))
             }
             None => self.target(expr),

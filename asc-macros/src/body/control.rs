@@ -101,6 +101,9 @@ impl Translator<'_> {
                 // This is how syn keeps a lone `;`.
                 Stmt::Expr(Expr::Verbatim(tokens), _) if tokens.is_empty() => {}
                 Stmt::Expr(expr, None) if at + 1 == count => tail = Some(self.expr(expr)),
+                Stmt::Expr(call @ Expr::MethodCall(_), Some(_)) => {
+                    statements.push(format!("do {}", self.method_call(call, true)));
+                }
                 Stmt::Expr(expr, semicolon) => {
                     if let Expr::Macro(_) = expr {
                         semicolon.get_or_insert_default();

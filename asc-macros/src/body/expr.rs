@@ -1,5 +1,6 @@
 //! Expressions, but for calls, macros and control flow.
 
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{BinOp, Expr, Lit, Member, RangeLimits, UnOp};
 
@@ -77,12 +78,17 @@ impl Translator<'_> {
                         let pointer = self.expr(&mut unary.expr);
                         format!("deref {pointer}")
                     }
-                    UnOp::Not(_) => format!("not {}", self.operand(&mut unary.expr, "!", span)),
-                    _ => format!("neg {}", self.operand(&mut unary.expr, "-", span)),
+                    UnOp::Not(_) => format!("not {}", self.operand(&mut unary.expr, span)),
+                    _ => format!("neg {}", self.operand(&mut unary.expr, span)),
                 };
                 self.node(span, rest)
             }
-            Expr::Binary(binary) => self.binary(binary),
+            Expr::Binary(binary) => {
+                let mut checks = TokenStream::new();
+                let tree = self.binary(binary, &mut checks);
+                self.check_after(expr, checks);
+                tree
+            }
             Expr::Assign(assign) => self.assignment(assign),
             Expr::Cast(cast) if is_inferred(&cast.ty) => {
                 let (span, operand) = (cast.as_token.span, self.expr(&mut cast.expr));
@@ -105,7 +111,7 @@ impl Translator<'_> {
                 self.node(cast.as_token.span, format_args!("cast {operand} {ty}"))
             }
             Expr::Call(_) => self.call(expr),
-            Expr::MethodCall(_) => self.method_call(expr),
+            Expr::MethodCall(_) => self.method_call(expr, false),
             Expr::Macro(call) => {
                 let (tree, checked) = self.macro_call(&mut call.mac);
                 if let Some(checked) = checked {
@@ -177,32 +183,44 @@ impl Translator<'_> {
             // It stays in one piece so that rustc still makes it `'static`.
             return self.literal(expr);
         }
+        let is_promoted = match peel(&reference.expr) {
+            Expr::Array(array) if mutable => array.elems.is_empty(),
+            target => !mutable && self.is_constant(target),
+        };
         let place = self.expr(&mut reference.expr);
         if of_literal {
-            self.as_temporary(&mut reference.expr);
+            self.pass_through(&mut reference.expr, "temporary");
         }
         let span = reference.and_token.span;
+        if is_promoted {
+            // Its literals have become variables, so rustc no longer makes it `'static`.
+            self.pass_through(expr, if mutable { "promoted_mut" } else { "promoted" });
+        }
         self.node(span, format_args!("borrow {mutable} {place}"))
     }
 
-    fn binary(&mut self, binary: &mut syn::ExprBinary) -> Tree {
+    /// `checks` gets the statements that must follow it.
+    fn binary(&mut self, binary: &mut syn::ExprBinary, checks: &mut TokenStream) -> Tree {
         let (op, span) = (binary.op.to_token_stream().to_string(), ends(binary.op).0);
         let (left, right) = (&mut *binary.left, &mut *binary.right);
-        let is_comparison = ["==", "!=", "<=", ">="].contains(&&*op);
         let rest = match (binary.op, op.strip_suffix('=')) {
             (BinOp::And(_) | BinOp::Or(_), _) => {
                 format!("{op} {} {}", self.expr(left), self.expr(right))
             }
-            (_, Some(op)) if !is_comparison => {
+            _ if ["==", "!=", "<", "<=", ">", ">="].contains(&&*op) => {
+                let [left, right] = [left, right].map(|side| self.side(side, (&op, span), checks));
+                format!("binary {op} {left} {right}")
+            }
+            (_, Some(op)) => {
                 let is_variable = matches!(peel(left), Expr::Path(_));
-                let (place, value) = (self.expr(left), self.operand(right, op, span));
+                let (place, value) = (self.expr(left), self.operand(right, span));
                 let is_generic = !is_variable && self.has_type_parameters();
                 let primitive = optional(is_generic.then(|| self.is_primitive(right)));
                 self.check_update(left, right, span);
                 format!("update {op} {place} {value} {primitive}")
             }
             _ => {
-                let [left, right] = [left, right].map(|side| self.operand(side, &op, span));
+                let [left, right] = [left, right].map(|side| self.operand(side, span));
                 format!("binary {op} {left} {right}")
             }
         };
@@ -281,7 +299,7 @@ impl Translator<'_> {
 }
 
 /// A statement that rustc infers types from, but whose borrows and moves it does not check.
-pub fn unreachable_statement(statement: proc_macro2::TokenStream) -> syn::Stmt {
+pub fn unreachable_statement(statement: TokenStream) -> syn::Stmt {
     syn::parse_quote! {
         #[allow(unreachable_code)]
         if false {

@@ -8,9 +8,9 @@ use syn::{Expr, ExprPath, Lit, Stmt, Type, UnOp};
 use super::skeleton::{Namespace, Table};
 use super::slots::Slot;
 use super::{SELF, Translator, Tree};
-use crate::support::{ends, first_span, peel, take, wrap};
+use crate::support::{ends, first_span, last_name, name_of, peel, take, wrap};
 
-/// Whether this is a number or `bool`, or an array of them, as written.
+/// Whether this is a number, `bool` or byte string, or an array of them, as written.
 pub fn is_literal(expr: &Expr) -> bool {
     match peel(expr) {
         Expr::Lit(literal) => is_supported(&literal.lit),
@@ -25,7 +25,7 @@ pub fn is_literal(expr: &Expr) -> bool {
 fn is_supported(literal: &Lit) -> bool {
     matches!(
         literal,
-        Lit::Int(_) | Lit::Float(_) | Lit::Bool(_) | Lit::Byte(_)
+        Lit::Int(_) | Lit::Float(_) | Lit::Bool(_) | Lit::Byte(_) | Lit::ByteStr(_)
     )
 }
 
@@ -51,6 +51,11 @@ pub fn has_own_type(expr: &Expr) -> bool {
         return false;
     };
     !matches!(literal.lit, Lit::Int(_) | Lit::Float(_)) || !literal.lit.suffix().is_empty()
+}
+
+/// Whether a call of `function` makes a tuple struct.
+pub fn is_constructor(function: &Expr) -> bool {
+    matches!(peel(function), Expr::Path(f) if last_name(&f.path).starts_with(char::is_uppercase))
 }
 
 /// Whether a type has a `_` in it.
@@ -122,7 +127,15 @@ impl Translator<'_> {
                 return self.node(name.span(), format_args!("local {variable}"));
             }
         }
-        let constant = self.constant(&*path);
+        let constant = match path.path.get_ident() {
+            // Most likely a slip. With the same names in scope, rustc's error for this copy is the
+            // same as for the body's, and is shown once.
+            Some(name) if !name_of(name).starts_with(char::is_uppercase) => self.scoped(|this| {
+                this.skeleton.mirror_variables(name.span());
+                this.constant(&*path)
+            }),
+            _ => self.constant(&*path),
+        };
         self.node(ends(path).0, format_args!("const {constant}"))
     }
 
@@ -161,11 +174,39 @@ impl Translator<'_> {
         self.node(first_span(expr), format_args!("const {constant}"))
     }
 
-    /// Makes a value of what has become a place.
-    pub fn as_temporary(&self, expr: &mut Expr) {
+    /// Whether `expr` is made of literals and constants alone, by operators and constructors.
+    pub fn is_constant(&self, expr: &Expr) -> bool {
+        let parts: Vec<&Expr> = match peel(expr) {
+            Expr::Lit(_) | Expr::Const(_) => return true,
+            Expr::Path(path) => {
+                let name = path.path.get_ident();
+                return name.is_none_or(|name| name != "self" && !self.skeleton.is_bound(name));
+            }
+            Expr::Array(array) => array.elems.iter().collect(),
+            Expr::Tuple(tuple) => tuple.elems.iter().collect(),
+            Expr::Call(call) if is_constructor(&call.func) => call.args.iter().collect(),
+            Expr::Struct(whole) => {
+                let fields = whole.fields.iter().map(|field| &field.expr);
+                fields.chain(whole.rest.as_deref()).collect()
+            }
+            Expr::Range(range) => range.start.iter().chain(&range.end).map(|e| &**e).collect(),
+            Expr::Binary(binary) => vec![&binary.left, &binary.right],
+            Expr::Index(index) => vec![&index.expr, &index.index],
+            Expr::Reference(inner) if inner.mutability.is_none() => vec![&inner.expr],
+            Expr::Repeat(syn::ExprRepeat { expr, .. })
+            | Expr::Cast(syn::ExprCast { expr, .. })
+            | Expr::Field(syn::ExprField { base: expr, .. })
+            | Expr::Unary(syn::ExprUnary { expr, .. }) => vec![expr],
+            _ => return false,
+        };
+        parts.into_iter().all(|part| self.is_constant(part))
+    }
+
+    /// Passes `expr` through one of the functions in `asc_vf::__private`.
+    pub fn pass_through(&self, expr: &mut Expr, function: &str) {
         wrap(expr, |span| {
-            let support = self.context.support.at(span);
-            quote_spanned!(span=> #support::temporary)
+            let (support, function) = (self.context.support.at(span), Ident::new(function, span));
+            quote_spanned!(span=> #support::#function)
         });
     }
 }

@@ -7,6 +7,7 @@ use syn::punctuated::Punctuated;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, Lit, LitStr, Macro, Pat, Token};
 
+use super::expr::unreachable_statement;
 use super::skeleton::Table;
 use super::{Translator, Tree, list, optional};
 use crate::function::Role;
@@ -17,7 +18,7 @@ impl Translator<'_> {
     /// The tree of a macro call, and what replaces the call in the checked body, if anything does.
     pub fn macro_call(&mut self, call: &mut Macro) -> (Tree, Option<Expr>) {
         let (name, span) = (last_name(&call.path), ends(&call.path).0);
-        let mut replacement = None;
+        let (mut replacement, mut checks) = (None, TokenStream::new());
         let rest = match &*name {
             "asc_vf_call" => self.vf_call(call).map(|(rest, checked)| {
                 replacement = Some(checked);
@@ -25,11 +26,11 @@ impl Translator<'_> {
             }),
             "matches" => self.matches(call),
             "assert" | "assert_eq" | "assert_ne" | "panic" | "unreachable" | "println" => {
-                self.formatting(&name, call)
+                self.formatting(&name, call, &mut checks)
             }
             // As in a release build, these are checked and never run.
             "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => self
-                .formatting(&name["debug_".len()..], call)
+                .formatting(&name["debug_".len()..], call, &mut checks)
                 .map(|_| "tuple [ ]".into()),
             "vec" | "format" => Err(syn::Error::new_spanned(
                 &call.path,
@@ -45,6 +46,10 @@ impl Translator<'_> {
             )),
         };
         self.check_macro(&call.path);
+        if !checks.is_empty() {
+            let checks = unreachable_statement(checks);
+            replacement = Some(Expr::Verbatim(quote!({ #call; #checks; })));
+        }
         let rest = rest.unwrap_or_else(|error| {
             self.errors.add(error);
             Tree::new()
@@ -87,7 +92,13 @@ impl Translator<'_> {
         Ok(format!("match {tree} [ {yes} any [ ] {no} ]"))
     }
 
-    fn formatting(&mut self, name: &str, call: &mut Macro) -> syn::Result<Tree> {
+    /// `checks` gets the statements that must follow the call.
+    fn formatting(
+        &mut self,
+        name: &str,
+        call: &mut Macro,
+        checks: &mut TokenStream,
+    ) -> syn::Result<Tree> {
         let span = ends(&call.path).0;
         let mut all = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)?;
         all.iter_mut().for_each(|e| ShowGroups.visit_expr_mut(e));
@@ -113,7 +124,10 @@ impl Translator<'_> {
                 let op = if name == "assert_eq" { "==" } else { "!=" };
                 let mut bindings = Vec::new();
                 let [left, right] = [left, right].map(|side| {
-                    let (value, number) = (self.operand(side, op, span), self.skeleton.anonymous());
+                    let (value, number) = (
+                        self.side(side, (op, span), checks),
+                        self.skeleton.anonymous(),
+                    );
                     bindings.push(format!("let {value} [ ] [ ] bind {number} value [ ]"));
                     self.node(span, format_args!("local {number}"))
                 });

@@ -109,6 +109,11 @@ pub fn translate(context: Context, mut block: syn::Block, errors: &mut Errors) -
         ..
     } = translator;
     let (support, description) = (context.support, description());
+    let lints = context.signature.inputs.iter().map(|input| {
+        let (FnArg::Typed(syn::PatType { attrs, .. })
+        | FnArg::Receiver(syn::Receiver { attrs, .. })) = input;
+        quote!(#(#attrs)*)
+    });
     let declarations = declarations.finish(support);
     let skeleton = translator.skeleton.finish();
     quote! {
@@ -118,7 +123,8 @@ pub fn translate(context: Context, mut block: syn::Block, errors: &mut Errors) -
         #declarations
         if false {
             #[allow(unused_lifetimes, clippy::type_complexity, clippy::unused_unit)]
-            let _: &dyn for<'this> Fn(#(#types),*) -> #result = &move |#(#patterns),*| #block;
+            #[allow(clippy::redundant_pattern)]
+            let _: &dyn for<'this> Fn(#(#types),*) -> #result = &move |#(#lints #patterns),*| #block;
         }
         #(#indices.default_to_usize();)*
         #description.tree(#tree, &[#(#files),*]);

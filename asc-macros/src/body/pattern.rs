@@ -91,7 +91,8 @@ impl Translator<'_> {
         }
         let tree = self.binding(name, state);
         // With `@ _`, rustc refuses a lower-case constant where we assume a binding.
-        name.subpat = Some((Default::default(), syn::parse_quote!(_)));
+        let span = name.ident.span();
+        name.subpat = Some((syn::Token![@](span), syn::parse_quote_spanned!(span=> _)));
         tree
     }
 

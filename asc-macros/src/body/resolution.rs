@@ -15,9 +15,21 @@ use super::{Translator, Tree};
 use crate::primitive::Method;
 use crate::support::{ends, last_name, peel, peel_mut, take, wrap};
 
+/// Whether an operand is sure to have built-in operators, its own operands being checked.
+fn is_built_in(operand: &Expr) -> bool {
+    match peel(operand) {
+        Expr::Lit(_) | Expr::Binary(_) | Expr::Cast(_) => true,
+        Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)),
+        _ => false,
+    }
+}
+
 impl Translator<'_> {
     /// Has rustc check `statement` once it knows the types in `expr`.
-    fn check_after(&self, expr: &mut Expr, statement: TokenStream) {
+    pub fn check_after(&self, expr: &mut Expr, statement: TokenStream) {
+        if statement.is_empty() {
+            return;
+        }
         let (value, check) = (take(peel_mut(expr)), unreachable_statement(statement));
         let (first, last) = ends(&value);
         let support = self.context.support.at(first);
@@ -25,17 +37,20 @@ impl Translator<'_> {
         *expr = Expr::Verbatim(quote_spanned!(first=> #support::first #arguments));
     }
 
-    /// Refuses a call whose result went through `slot`, unless it is of a callee or of the built-in
-    /// method.
-    pub fn check_method(
-        &mut self,
-        call: &mut Expr,
+    /// Statements that refuse a call whose result went through `slot`, unless it is of a callee or
+    /// of the built-in method.
+    pub fn method_check(
+        &self,
         slot: &Slot,
-        (receiver, method): (TokenStream, &Ident),
+        receiver: &TokenStream,
+        method: &Ident,
         Method { family, arguments }: Method,
-    ) {
+    ) -> TokenStream {
         let span = method.span();
         let (support, name) = (self.context.support.at(span), Ident::new(family.name, span));
+        if method == "into" {
+            return quote_spanned!(span=> #slot.converts::<_>(&raw const #receiver););
+        }
         let variable = |name: &str| Ident::new(name, Span::mixed_site().located_at(span));
         let (scalar, steps) = (variable("_scalar"), ["_a", "_b", "_c"].map(variable));
         let mut statements = quote_spanned! {span=>
@@ -55,7 +70,7 @@ impl Translator<'_> {
                 #scalar.__bound().provides::<#support::family::#name, _, _>(#scalar, 0);
             });
         }
-        self.check_after(call, statements);
+        statements
     }
 
     /// Refuses an index into anything but an array or a slice.
@@ -73,25 +88,37 @@ impl Translator<'_> {
         }
     }
 
-    /// An operand of `operator`, which stands at `span`. It is refused unless that is built in.
-    pub fn operand(&mut self, expr: &mut Expr, operator: &str, span: Span) -> Tree {
-        let is_number = match peel(expr) {
-            Expr::Lit(_) | Expr::Binary(_) | Expr::Cast(_) => true,
-            Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)),
-            _ => false,
-        };
-        let tree = self.expr(expr);
-        let bound = match operator {
-            "==" | "!=" => "equatable",
-            _ => "operand",
-        };
-        if !is_number && self.needs(bound, expr) {
-            let bound = Ident::new(bound, span);
+    /// An operand of the arithmetic at `operator`, which is refused unless it is built in.
+    pub fn operand(&mut self, expr: &mut Expr, operator: Span) -> Tree {
+        let (is_built_in, tree) = (is_built_in(expr), self.expr(expr));
+        if !is_built_in && self.needs("operand", expr) {
             wrap(expr, |first| {
                 let support = self.context.support.at(first);
                 let check = quote_spanned!(first=> #support::Check);
-                quote_spanned!(span=> #check.#bound::<_>)
+                quote_spanned!(operator=> #check.operand::<_>)
             });
+        }
+        tree
+    }
+
+    /// One side of the comparison `op`. That only borrows it, so `checks` gets the statement that
+    /// refuses it unless the comparison is built in.
+    pub fn side(
+        &mut self,
+        expr: &mut Expr,
+        (op, span): (&str, Span),
+        checks: &mut TokenStream,
+    ) -> Tree {
+        let (is_built_in, tree) = (is_built_in(expr), self.expr(expr));
+        let bound = if matches!(op, "==" | "!=") {
+            "equatable"
+        } else {
+            "ordered"
+        };
+        if !is_built_in && self.needs(bound, expr) {
+            let (support, bound) = (self.context.support.at(span), Ident::new(bound, span));
+            let side = self.shadow(expr);
+            checks.extend(quote_spanned!(span=> #support::Check.#bound::<_>(&raw const #side);));
         }
         tree
     }
@@ -100,7 +127,7 @@ impl Translator<'_> {
     pub fn check_update(&mut self, place: &mut Expr, value: &mut Expr, operator: Span) {
         if self.needs("operand", place) {
             let (support, place) = (self.context.support.at(operator), self.shadow(place));
-            let check = quote_spanned!(operator=> #support::Check.operand::<_>(#place););
+            let check = quote_spanned!(operator=> let _ = #support::Check.operand::<_>(#place););
             self.check_after(value, check);
         }
     }

@@ -30,10 +30,12 @@ pub enum Namespace {
     Label,
 }
 
+const VARIABLE: &str = "__asc_variable_";
+
 impl Namespace {
     fn key(self, name: &Ident) -> String {
         match self {
-            Namespace::Variable => format!("__asc_variable_{}", name_of(name)),
+            Namespace::Variable => format!("{VARIABLE}{}", name_of(name)),
             Namespace::Label => format!("__asc_label_{}", name_of(name)),
         }
     }
@@ -132,6 +134,23 @@ impl Skeleton {
         }
     }
 
+    /// Whether a variable in scope is spelled so.
+    pub fn is_bound(&self, name: &Ident) -> bool {
+        let meanings = self.meanings.get(&Namespace::Variable.key(name));
+        meanings.is_some_and(|all| all.iter().any(Option::is_some))
+    }
+
+    /// Declares, for the rest of this scope, a variable with the name of each that the body has.
+    pub fn mirror_variables(&mut self, span: Span) {
+        let is_variable = |meanings: &[Option<usize>]| matches!(meanings, [.., Some(_)]);
+        let keys = self.meanings.iter().filter(|(_, all)| is_variable(all));
+        let mut names = Vec::from_iter(keys.filter_map(|(key, _)| key.strip_prefix(VARIABLE)));
+        names.sort_unstable();
+        let names = names.iter().map(|name| Ident::new_raw(name, span));
+        let mirrors = quote!(#(#[allow(unused, non_snake_case)] let #names = ();)*);
+        self.events.push(Event::Item(mirrors));
+    }
+
     /// The number of the variable that `name` means, if only one is spelled so.
     pub fn only_binding(&self, name: &Ident) -> Option<usize> {
         match self.meanings.get(&Namespace::Variable.key(name))?[..] {
@@ -171,7 +190,10 @@ impl Skeleton {
                 }
                 Event::Bind(key, span, number) if self.ambiguous.contains(&key) => {
                     let mirror = Ident::new(&key, Span::call_site().resolved_at(span));
-                    let binding = quote!(#[allow(non_snake_case)] let #mirror = #number;);
+                    let binding = quote! {
+                        #[allow(non_snake_case, clippy::no_effect_underscore_binding)]
+                        let #mirror = #number;
+                    };
                     current.0.extend(binding);
                     current.1 = true;
                 }
