@@ -59,6 +59,7 @@ same_as_rust! {
         [replace(&mut kept, 1), min(t, 9), kept]
     }
 
+    #[allow(clippy::unnecessary_cast)]
     fn a_constant_block_takes_its_type_from_a_cast(t) -> [u64; 2] {
         let typed = { let _ = t; 4_000_000_000u32 } as u64;
         [const { 0xFFFF_FFFF_FFFF } as u64, typed]
