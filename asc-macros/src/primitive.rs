@@ -35,6 +35,11 @@ impl Family {
         }
     }
 
+    /// Whether its methods are those of numbers.
+    pub fn is_for_numbers(&self) -> bool {
+        self.probes == ["NumberBehindReference"]
+    }
+
     /// Whether its methods are called only for their results.
     pub fn is_pure(&self) -> bool {
         self.probes != WRITE_PROBES

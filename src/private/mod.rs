@@ -10,6 +10,7 @@ mod kernel_type;
 mod operator;
 mod receiver;
 mod slot;
+mod unsettled;
 
 pub use asc_ir::lower::library::tile::is_size as is_tile_size;
 pub use asc_macros::launch_bounds;
@@ -30,7 +31,7 @@ pub(crate) use receiver::{FloatBound, IntBound, Through};
 pub use receiver::{family, probes};
 pub use slot::{
     Index, Slot, any, fallbacks, first, integer, is_launch_bound, place, promoted, promoted_mut,
-    slots, temporary,
+    second, slots, temporary,
 };
 
 /// The macros that kernels know.

@@ -143,6 +143,11 @@ pub fn first<T>(value: T, _check: ()) -> T {
     value
 }
 
+/// The value, with a check ahead of it.
+pub fn second<T>(_check: (), value: T) -> T {
+    value
+}
+
 /// A reference to a constant expression, which lives as long as the kernel runs.
 pub fn promoted<'a, T: ?Sized>(_: &T) -> &'a T {
     never_run()
@@ -181,6 +186,7 @@ pub struct ParameterType(pub(super) Option<Type>);
 /// Methods that ask whether a type has a trait. Called on `&Slot<T>`, the one for `Slot<T>` wins if
 /// its bound holds, and the one for `&Slot<T>` otherwise.
 pub mod fallbacks {
+    pub use super::super::unsettled::Settled as _;
     pub use super::questions::{
         Comparable as _, Incomparable as _, IsParameter as _, IsPrimitive as _, NotParameter as _,
         NotPrimitive as _, Otherwise as _, Unbound as _,

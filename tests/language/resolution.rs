@@ -98,6 +98,11 @@ same_as_rust! {
         b"0123456789abcdef"[t as usize % 16]
     }
 
+    fn a_traits_method_works_on_an_untyped_number(t) -> u32 {
+        let low = 3;
+        low.max(t) + 9.min(t) + 20.clamp(1, t + 1)
+    }
+
     fn standard_macros_work_by_path(t) -> u32 {
         use std::assert;
         assert!(t < 40);

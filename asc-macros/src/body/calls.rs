@@ -102,6 +102,7 @@ impl Translator<'_> {
         let target = match primitive::method(&name) {
             Some(built_in) => {
                 let (receiver, method) = (self.shadow(&mut call.receiver), call.method.clone());
+                let ahead = self.check_settled(call, &receiver, built_in.family);
                 let through = match &*name {
                     "cast" if is_explicit => "typed_call",
                     "cast" | "into" => "conversion",
@@ -114,6 +115,9 @@ impl Translator<'_> {
                     checks.extend(quote_spanned!(span=> #slot.again().result();));
                 }
                 self.check_after(expr, checks);
+                if let Some(statement) = ahead {
+                    self.check_before(expr, statement);
+                }
                 self.skeleton.entry(Table::Calls, quote!(call(#slot)))
             }
             None => self.target(expr),

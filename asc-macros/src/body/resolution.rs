@@ -9,10 +9,10 @@ use quote::{quote, quote_spanned};
 use syn::{Expr, ExprIndex, UnOp};
 
 use super::expr::unreachable_statement;
-use super::shadow::{check_in_operand, indexed};
+use super::shadow::{check_in_operand, indexed, value_at_root};
 use super::slots::Slot;
 use super::{Translator, Tree};
-use crate::primitive::Method;
+use crate::primitive::{Family, Method};
 use crate::support::{ends, last_name, peel, peel_mut, take, wrap};
 
 /// Whether an operand is sure to have built-in operators, its own operands being checked.
@@ -71,6 +71,37 @@ impl Translator<'_> {
             });
         }
         statements
+    }
+
+    /// Refuses a method of numbers on a receiver that has no type yet. The check goes after the
+    /// value that the receiver is part of. Without one it is returned, to go ahead of the call.
+    pub fn check_settled(
+        &mut self,
+        call: &mut syn::ExprMethodCall,
+        receiver: &TokenStream,
+        family: &Family,
+    ) -> Option<syn::Stmt> {
+        if !family.is_for_numbers() || !self.needs(family.name, &call.receiver) {
+            return None;
+        }
+        let span = call.method.span();
+        let (support, name) = (self.context.support.at(span), Ident::new(family.name, span));
+        let check = quote_spanned! {span=>
+            0f32.__bound().ahead::<#support::family::#name, _, _>(&raw const #receiver, 0).is_settled();
+        };
+        let Some(value) = value_at_root(&mut call.receiver) else {
+            return Some(unreachable_statement(check));
+        };
+        self.check_after(value, check);
+        None
+    }
+
+    /// Has rustc check `statement` ahead of `expr`.
+    pub fn check_before(&self, expr: &mut Expr, statement: syn::Stmt) {
+        let (first, last) = ends(&*expr);
+        let (support, value) = (self.context.support.at(first), take(expr));
+        let arguments = quote_spanned!(last=> ({ #statement; }, #value));
+        *expr = Expr::Verbatim(quote_spanned!(first=> #support::second #arguments));
     }
 
     /// Refuses an index into anything but an array or a slice.

@@ -45,6 +45,23 @@ pub fn indexed(base: &TokenStream, index: &ExprIndex) -> TokenStream {
     quote_spanned!(index.bracket_token.span.join()=> #base[#operand])
 }
 
+/// The value that `expr` is or is a part of, unless that is a variable or a constant.
+pub fn value_at_root(expr: &mut Expr) -> Option<&mut Expr> {
+    match peel_mut(expr) {
+        Expr::Field(syn::ExprField { base: expr, .. })
+        | Expr::Index(ExprIndex { expr, .. })
+        | Expr::Reference(syn::ExprReference { expr, .. })
+        | Expr::Unary(syn::ExprUnary { expr, .. }) => value_at_root(expr),
+        Expr::Path(_) => None,
+        value => (!is_moved_literal(value)).then_some(value),
+    }
+}
+
+/// Whether this is a literal that has become a variable.
+fn is_moved_literal(expr: &Expr) -> bool {
+    matches!(expr, Expr::Verbatim(name) if syn::parse2::<Ident>(name.clone()).is_ok())
+}
+
 impl Translator<'_> {
     pub fn shadow(&mut self, expr: &mut Expr) -> TokenStream {
         let value = match peel_mut(expr) {
@@ -64,8 +81,7 @@ impl Translator<'_> {
                 let (target, mutability) = (self.shadow(&mut reference.expr), reference.mutability);
                 quote!(&#mutability #target)
             }
-            // A literal, which has become a variable.
-            Expr::Verbatim(name) if syn::parse2::<Ident>(name.clone()).is_ok() => name.clone(),
+            literal if is_moved_literal(literal) => quote!(#literal),
             value => {
                 let slot = self.through_slot(value, quote!(mark));
                 quote!(#slot.value())
