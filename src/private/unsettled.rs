@@ -23,12 +23,12 @@ impl<R, Family, B, Tag> Ahead<R, Family, B, Tag>
 where
     R: Side<true, Family, B, Tag> + Side<false, Family, B, Tag> + ?Sized,
 {
-    pub fn is_settled(self) {}
+    pub fn settled(self) {}
 }
 
 /// What rustc picks for any other type.
 pub trait Settled: Sized {
-    fn is_settled(self) {}
+    fn settled(self) {}
 }
 
 impl<R: ?Sized, Family, B, Tag> Settled for Ahead<R, Family, B, Tag> {}

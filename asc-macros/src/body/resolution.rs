@@ -87,7 +87,7 @@ impl Translator<'_> {
         let span = call.method.span();
         let (support, name) = (self.context.support.at(span), Ident::new(family.name, span));
         let check = quote_spanned! {span=>
-            0f32.__bound().ahead::<#support::family::#name, _, _>(&raw const #receiver, 0).is_settled();
+            0f32.__bound().ahead::<#support::family::#name, _, _>(&raw const #receiver, 0).settled();
         };
         let Some(value) = value_at_root(&mut call.receiver) else {
             return Some(unreachable_statement(check));
