@@ -18,14 +18,14 @@ impl Translator<'_> {
         let mut index = self.value(index)?;
         if scale > 1 {
             let shift = i64::from(scale.ilog2());
-            index = self.cursor.ins().ishl_imm_u(index, shift);
+            index = self.builder.ins().ishl_imm_u(index, shift);
         }
-        Ok(self.cursor.ins().iadd(base, index))
+        Ok(self.builder.ins().iadd(base, index))
     }
 
     pub fn load(&mut self, ty: ir::Type, format: Format, address: Address) -> Translated {
         let (pointer, offset) = (self.pointer(address)?, address.offset);
-        let ins = self.cursor.ins();
+        let ins = self.builder.ins();
         Ok(match (format, ty.is_vector()) {
             // Cranelift would fold a float load into `cmpps` or `cmppd`, aligned or not, and that
             // faults. It does not look through a bitcast.
@@ -43,11 +43,11 @@ impl Translator<'_> {
             (Format::U8 | Format::I8, true) => {
                 // The extending loads read eight bytes, and only four may be read.
                 let word = ins.load(types::I32, UNALIGNED, pointer, offset);
-                let vector = self.cursor.ins().scalar_to_vector(types::I32X4, word);
+                let vector = self.builder.ins().scalar_to_vector(types::I32X4, word);
                 let bytes = self.bitcast(types::I8X16, vector);
                 (0..2).fold(bytes, |narrow, _| match format {
-                    Format::I8 => self.cursor.ins().swiden_low(narrow),
-                    _ => self.cursor.ins().uwiden_low(narrow),
+                    Format::I8 => self.builder.ins().swiden_low(narrow),
+                    _ => self.builder.ins().uwiden_low(narrow),
                 })
             }
         })
@@ -62,7 +62,7 @@ impl Translator<'_> {
             Format::U16 | Format::I16 if vector => value = self.pack(value, types::F64X2),
             _ => {}
         }
-        let ins = self.cursor.ins();
+        let ins = self.builder.ins();
         match format {
             Format::U8 | Format::I8 if !vector => ins.istore8(UNALIGNED, value, pointer, offset),
             Format::U16 | Format::I16 if !vector => ins.istore16(UNALIGNED, value, pointer, offset),
@@ -76,26 +76,26 @@ impl Translator<'_> {
         let kept = ty.lane_type().bytes() as usize / 4;
         let bytes = std::array::from_fn(|byte| (byte / kept % 4 * 4 + byte % kept) as u8);
         let packed = self.shuffle_bytes(ty, vector, vector, bytes);
-        self.cursor.ins().extractlane(packed, 0)
+        self.builder.ins().extractlane(packed, 0)
     }
 
     fn atomic_pointer(&mut self, address: Address) -> Translated {
         let pointer = self.pointer(address)?;
         Ok(match i64::from(address.offset) {
             0 => pointer,
-            offset => self.cursor.ins().iadd_imm_s(pointer, offset),
+            offset => self.builder.ins().iadd_imm_s(pointer, offset),
         })
     }
 
     pub fn atomic_load(&mut self, ty: ir::Type, format: Format, address: Address) -> Translated {
         let (stored, pointer) = (atomic_type(ty, format)?, self.atomic_pointer(address)?);
-        let value = self.cursor.ins().atomic_load(stored, ALIGNED, pointer);
+        let value = self.builder.ins().atomic_load(stored, ALIGNED, pointer);
         Ok(self.resize(ty, value))
     }
 
     pub fn atomic_add(&mut self, ty: ir::Type, address: Address, amount: Reg) -> Translated {
         let (pointer, amount) = (self.atomic_pointer(address)?, self.value(amount)?);
-        let ins = self.cursor.ins();
+        let ins = self.builder.ins();
         Ok(ins.atomic_rmw(ty, ALIGNED, AtomicRmwOp::Add, pointer, amount))
     }
 
@@ -111,7 +111,7 @@ impl Translator<'_> {
         let operands = [self.value(expected)?, self.value(new)?];
         let [expected, new] = operands.map(|operand| self.resize(stored, operand));
         let old = self
-            .cursor
+            .builder
             .ins()
             .atomic_cas(ALIGNED, pointer, expected, new);
         Ok(self.resize(ty, old))
@@ -120,9 +120,9 @@ impl Translator<'_> {
     /// Truncates or zero-extends an integer scalar.
     fn resize(&mut self, to: ir::Type, value: Value) -> Value {
         match to.bits().cmp(&self.type_of(value).bits()) {
-            std::cmp::Ordering::Less => self.cursor.ins().ireduce(to, value),
+            std::cmp::Ordering::Less => self.builder.ins().ireduce(to, value),
             std::cmp::Ordering::Equal => value,
-            std::cmp::Ordering::Greater => self.cursor.ins().uextend(to, value),
+            std::cmp::Ordering::Greater => self.builder.ins().uextend(to, value),
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::lanes::{Binary, Compare, Reg, Shift, Unary};
 impl Translator<'_> {
     pub fn unary(&mut self, op: Unary, a: Reg) -> Translated {
         let a = self.value(a)?;
-        let ins = self.cursor.ins();
+        let ins = self.builder.ins();
         Ok(match op {
             Unary::Sqrt => ins.sqrt(a),
             Unary::Floor => ins.floor(a),
@@ -26,7 +26,7 @@ impl Translator<'_> {
     pub fn binary(&mut self, op: Binary, a: Reg, b: Reg) -> Translated {
         let float = self.program.ty(a).elem.is_float();
         let (a, b) = (self.value(a)?, self.value(b)?);
-        let ins = self.cursor.ins();
+        let ins = self.builder.ins();
         Ok(match op {
             Binary::Add if float => ins.fadd(a, b),
             Binary::Sub if float => ins.fsub(a, b),
@@ -48,9 +48,9 @@ impl Translator<'_> {
                 // Only a product of widened lanes becomes `pmuludq` or `umull`.
                 let [a, b] = [a, b].map(|operand| {
                     let halves = self.shuffle(types::I32X4, operand, operand, [0, 2, 4, 6]);
-                    self.cursor.ins().uwiden_low(halves)
+                    self.builder.ins().uwiden_low(halves)
                 });
-                self.cursor.ins().imul(a, b)
+                self.builder.ins().imul(a, b)
             }
             Binary::And => ins.band(a, b),
             Binary::Or => ins.bor(a, b),
@@ -62,12 +62,12 @@ impl Translator<'_> {
     /// The pattern of `minps` and `maxps`. Cranelift's `fmin` treats NaN otherwise, and is slow.
     fn select_if_less(&mut self, [left, right]: [Value; 2], a: Value, b: Value) -> Value {
         let ty = self.type_of(a);
-        let less = self.cursor.ins().fcmp(FloatCC::LessThan, left, right);
+        let less = self.builder.ins().fcmp(FloatCC::LessThan, left, right);
         if ty.is_vector() {
             let mask = self.bitcast(ty, less);
-            self.cursor.ins().bitselect(mask, a, b)
+            self.builder.ins().bitselect(mask, a, b)
         } else {
-            self.cursor.ins().select(less, a, b)
+            self.builder.ins().select(less, a, b)
         }
     }
 
@@ -76,7 +76,7 @@ impl Translator<'_> {
             return invalid(format_args!("a shift by the vector {amount}"));
         }
         let (a, amount) = (self.value(a)?, self.value(amount)?);
-        let ins = self.cursor.ins();
+        let ins = self.builder.ins();
         Ok(match op {
             Shift::Left => ins.ishl(a, amount),
             Shift::Right => ins.ushr(a, amount),
@@ -96,8 +96,8 @@ impl Translator<'_> {
             Compare::BelowOrEq => (IntCC::UnsignedLessThanOrEqual, None),
         };
         let holds = match (ty.elem.is_float(), float) {
-            (false, _) => self.cursor.ins().icmp(int, a, b),
-            (true, Some(float)) => self.cursor.ins().fcmp(float, a, b),
+            (false, _) => self.builder.ins().icmp(int, a, b),
+            (true, Some(float)) => self.builder.ins().fcmp(float, a, b),
             (true, None) => return invalid(format_args!("{op:?} on floats")),
         };
         // A branch or a select looks through the extension, however far away it is, and compares
@@ -105,7 +105,7 @@ impl Translator<'_> {
         Ok(if ty.vector {
             holds
         } else {
-            self.cursor.ins().uextend(types::I32, holds)
+            self.builder.ins().uextend(types::I32, holds)
         })
     }
 
@@ -113,15 +113,15 @@ impl Translator<'_> {
         let (condition, a, b) = (self.value(condition)?, self.value(a)?, self.value(b)?);
         let ty = self.type_of(a);
         if !ty.is_vector() {
-            return Ok(self.cursor.ins().select(condition, a, b));
+            return Ok(self.builder.ins().select(condition, a, b));
         }
         let mask_type = self.type_of(condition);
         let (a, b) = (self.bitcast(mask_type, a), self.bitcast(mask_type, b));
         // On x86 `bitselect` takes three instructions unless it sees the comparison.
         let selected = if self.isa.blend {
-            self.cursor.ins().blendv(condition, a, b)
+            self.builder.ins().blendv(condition, a, b)
         } else {
-            self.cursor.ins().bitselect(condition, a, b)
+            self.builder.ins().bitselect(condition, a, b)
         };
         Ok(self.bitcast(ty, selected))
     }

@@ -5,9 +5,9 @@
 //! lived long, so it is loaded from the pool at its use, and shared only with the uses that follow
 //! closely: those of the other interleaved vectors.
 
-use cranelift_codegen::cursor::FuncCursor;
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::{self, InstBuilder, Value, types};
+use cranelift_frontend::FunctionBuilder;
 use rustc_hash::FxHashMap;
 
 use super::translator::{Translated, Translator, clif_type};
@@ -61,7 +61,7 @@ impl Translator<'_> {
     pub fn constant(&mut self, reg: Reg, constant: &Constant) -> Value {
         let ty = clif_type(self.graph.regs[reg].ty);
         if !ty.is_vector() {
-            return make(&mut self.cursor, ty, constant);
+            return make(&mut self.builder, ty, constant);
         }
         let Constants {
             now,
@@ -74,33 +74,33 @@ impl Translator<'_> {
         }
         let value = match recent.get(&reg) {
             Some(&(value, used)) if *now - used <= REUSE_DISTANCE => value,
-            _ => make(&mut self.cursor, ty, constant),
+            _ => make(&mut self.builder, ty, constant),
         };
         recent.insert(reg, (value, *now));
         value
     }
 }
 
-pub(super) fn zero(cursor: &mut FuncCursor, ty: ir::Type) -> Value {
-    make(cursor, ty, &Constant::Splat(0))
+pub(super) fn zero(builder: &mut FunctionBuilder, ty: ir::Type) -> Value {
+    make(builder, ty, &Constant::Splat(0))
 }
 
-fn make(cursor: &mut FuncCursor, ty: ir::Type, constant: &Constant) -> Value {
+fn make(builder: &mut FunctionBuilder, ty: ir::Type, constant: &Constant) -> Value {
     let lane = |index: u32| match constant {
         Constant::Splat(bits) => *bits,
         Constant::Lanes(lanes) => lanes[index as usize],
     };
     match ty {
-        types::I32 => cursor.ins().iconst(ty, i64::from(lane(0) as u32)),
-        types::I64 => cursor.ins().iconst(ty, lane(0) as i64),
-        types::F32 => cursor.ins().f32const(Ieee32::with_bits(lane(0) as u32)),
-        types::F64 => cursor.ins().f64const(Ieee64::with_bits(lane(0))),
+        types::I32 => builder.ins().iconst(ty, i64::from(lane(0) as u32)),
+        types::I64 => builder.ins().iconst(ty, lane(0) as i64),
+        types::F32 => builder.ins().f32const(Ieee32::with_bits(lane(0) as u32)),
+        types::F64 => builder.ins().f64const(Ieee64::with_bits(lane(0))),
         _ => {
             let lane_bytes = ty.lane_type().bytes() as usize;
             let bytes = (0..ty.lane_count())
                 .flat_map(|index| lane(index).to_le_bytes().into_iter().take(lane_bytes));
-            let handle = cursor.func.dfg.constants.insert(bytes.collect());
-            cursor.ins().vconst(ty, handle)
+            let handle = builder.func.dfg.constants.insert(bytes.collect());
+            builder.ins().vconst(ty, handle)
         }
     }
 }

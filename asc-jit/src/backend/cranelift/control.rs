@@ -1,6 +1,5 @@
 //! Blocks and branches.
 
-use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::{self, BlockArg, InstBuilder, TrapCode, types};
 use cranelift_entity::SecondaryMap;
 
@@ -11,27 +10,26 @@ use crate::lanes::Inst;
 type Blocks = SecondaryMap<Block, Option<ir::Block>>;
 
 impl Translator<'_> {
-    /// Translates the graph, whose first block is the one at the cursor.
-    pub fn body(&mut self) -> Translated<()> {
+    /// Translates the graph, which starts at `entry`. It is in SSA form already, so it needs none of
+    /// the builder's variables.
+    pub fn body(&mut self, entry: ir::Block) -> Translated<()> {
         let graph = self.graph;
         let mut blocks = Blocks::new();
-        blocks[graph.order[0]] = self.cursor.current_block();
+        blocks[graph.order[0]] = Some(entry);
         for &block in &graph.order[1..] {
-            let (data, function) = (&graph.blocks[block], &mut *self.cursor.func);
-            let made = function.dfg.make_block();
-            function.layout.append_block(made);
+            let (data, made) = (&graph.blocks[block], self.builder.create_block());
             if data.cold {
-                function.layout.set_cold(made);
+                self.builder.set_cold_block(made);
             }
             for &reg in &data.parameters {
                 let ty = clif_type(graph.regs[reg].ty);
-                self.values[reg] = Some(function.dfg.append_block_param(made, ty));
+                self.values[reg] = Some(self.builder.append_block_param(made, ty));
             }
             blocks[block] = Some(made);
         }
         for &block in &graph.order {
             let data = &graph.blocks[block];
-            self.cursor.goto_bottom(made(&blocks, block));
+            self.builder.switch_to_block(made(&blocks, block));
             self.constants.start_block(data);
             data.insts.iter().try_for_each(|inst| self.inst(inst))?;
             if let Some((label, body)) = data.enters.filter(|_| !data.cold) {
@@ -49,7 +47,7 @@ impl Translator<'_> {
             Inst::Call(address, argument) => self.call(address, argument),
             Inst::Prefetch(_) => Ok(()),
             Inst::Fence => {
-                self.cursor.ins().fence();
+                self.builder.ins().fence();
                 Ok(())
             }
             _ => invalid(inst),
@@ -61,19 +59,19 @@ impl Translator<'_> {
         match exit {
             Exit::Jump(edge) => {
                 let arguments = self.arguments(edge)?;
-                self.cursor.ins().jump(target(edge), &arguments)
+                self.builder.ins().jump(target(edge), &arguments)
             }
             Exit::Branch(cond, [yes, no]) => {
                 let (if_yes, if_no) = (self.arguments(yes)?, self.arguments(no)?);
                 let cond = self.value(*cond)?;
-                let ins = self.cursor.ins();
+                let ins = self.builder.ins();
                 ins.brif(cond, target(yes), &if_yes, target(no), &if_no)
             }
             Exit::Return(result) => {
-                let result = self.cursor.ins().iconst(types::I32, i64::from(*result));
-                self.cursor.ins().return_(&[result])
+                let result = self.builder.ins().iconst(types::I32, i64::from(*result));
+                self.builder.ins().return_(&[result])
             }
-            Exit::Unreachable => self.cursor.ins().trap(TrapCode::unwrap_user(1)),
+            Exit::Unreachable => self.builder.ins().trap(TrapCode::unwrap_user(1)),
         };
         Ok(())
     }

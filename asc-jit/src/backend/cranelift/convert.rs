@@ -9,7 +9,7 @@ use crate::lanes::{Conversion, Reg};
 impl Translator<'_> {
     pub fn convert(&mut self, conversion: Conversion, to: ir::Type, a: Reg) -> Translated {
         let a = self.value(a)?;
-        let ins = self.cursor.ins();
+        let ins = self.builder.ins();
         Ok(match conversion {
             Conversion::SignExtend => ins.sextend(to, a),
             Conversion::ZeroExtend => ins.uextend(to, a),
@@ -24,28 +24,28 @@ impl Translator<'_> {
     /// Saturation is free on AArch64, and one branch that is not taken for an x86 scalar.
     fn float_to_int(&mut self, to: ir::Type, a: Value) -> Value {
         if self.isa.x86 && to.is_vector() {
-            self.cursor.ins().x86_cvtt2dq(to, a)
+            self.builder.ins().x86_cvtt2dq(to, a)
         } else {
-            self.cursor.ins().fcvt_to_sint_sat(to, a)
+            self.builder.ins().fcvt_to_sint_sat(to, a)
         }
     }
 
     pub fn widen(&mut self, conversion: Conversion, source: Reg, high: bool) -> Translated {
         let source = self.value(source)?;
         Ok(match conversion {
-            Conversion::SignExtend if high => self.cursor.ins().swiden_high(source),
-            Conversion::SignExtend => self.cursor.ins().swiden_low(source),
-            Conversion::ZeroExtend if high => self.cursor.ins().uwiden_high(source),
-            Conversion::ZeroExtend => self.cursor.ins().uwiden_low(source),
+            Conversion::SignExtend if high => self.builder.ins().swiden_high(source),
+            Conversion::SignExtend => self.builder.ins().swiden_low(source),
+            Conversion::ZeroExtend if high => self.builder.ins().uwiden_high(source),
+            Conversion::ZeroExtend => self.builder.ins().uwiden_low(source),
             Conversion::IntToFloat => {
                 // Only the conversion of a widened low half becomes `cvtdq2pd`.
                 let half = self.half_in_low_lanes(source, high);
-                let wide = self.cursor.ins().swiden_low(half);
-                self.cursor.ins().fcvt_from_sint(types::F64X2, wide)
+                let wide = self.builder.ins().swiden_low(half);
+                self.builder.ins().fcvt_from_sint(types::F64X2, wide)
             }
             Conversion::FloatToFloat => {
                 let half = self.half_in_low_lanes(source, high);
-                self.cursor.ins().fvpromote_low(half)
+                self.builder.ins().fvpromote_low(half)
             }
             Conversion::Truncate | Conversion::FloatToInt => {
                 return invalid(format_args!("widening by {conversion:?}"));
@@ -67,12 +67,12 @@ impl Translator<'_> {
             Conversion::Truncate => {
                 return Ok(self.shuffle(types::I32X4, halves[0], halves[1], [0, 2, 4, 6]));
             }
-            Conversion::FloatToFloat => halves.map(|half| self.cursor.ins().fvdemote(half)),
+            Conversion::FloatToFloat => halves.map(|half| self.builder.ins().fvdemote(half)),
             // Only a conversion that is narrowed beside zeros becomes `cvttpd2dq`.
             Conversion::FloatToInt => halves.map(|half| {
                 let wide = self.float_to_int(types::I64X2, half);
-                let zeros = zero(&mut self.cursor, types::I64X2);
-                self.cursor.ins().snarrow(wide, zeros)
+                let zeros = zero(&mut self.builder, types::I64X2);
+                self.builder.ins().snarrow(wide, zeros)
             }),
             Conversion::SignExtend | Conversion::ZeroExtend | Conversion::IntToFloat => {
                 return invalid(format_args!("narrowing by {conversion:?}"));
@@ -95,8 +95,8 @@ impl Translator<'_> {
         } else {
             self.bitcast(types::I8X16, b)
         };
-        let mask = self.cursor.func.dfg.immediates.push(bytes[..].into());
-        let shuffled = self.cursor.ins().shuffle(first, second, mask);
+        let mask = self.builder.func.dfg.immediates.push(bytes[..].into());
+        let shuffled = self.builder.ins().shuffle(first, second, mask);
         self.bitcast(ty, shuffled)
     }
 }

@@ -1,10 +1,10 @@
 //! The state of one translation, and the choice of a routine for each instruction.
 
-use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::{
     self, AbiParam, Endianness, Function, InstBuilder, MemFlagsData, Signature, Value, types,
 };
 use cranelift_entity::SecondaryMap;
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 
 use super::constants::Constants;
 use super::isa::Isa;
@@ -15,7 +15,7 @@ use crate::lanes::{Calc, Elem, Program, Reg, Type};
 pub(super) struct Translator<'a> {
     pub program: &'a Program,
     pub isa: &'a Isa,
-    pub cursor: FuncCursor<'a>,
+    pub builder: FunctionBuilder<'a>,
     pub graph: &'a Graph<'a>,
     pub constants: Constants,
     pub values: SecondaryMap<Reg, Option<Value>>,
@@ -33,21 +33,25 @@ pub(super) fn translate(program: &Program, isa: &Isa, function: &mut Function) -
     signature.returns.push(AbiParam::new(types::I32));
     function.signature = signature;
 
-    let entry = function.dfg.make_block();
-    let argument = function.dfg.append_block_param(entry, types::I64);
-    function.layout.append_block(entry);
+    let mut context = FunctionBuilderContext::new();
+    let mut builder = FunctionBuilder::new(function, &mut context);
+    let entry = builder.create_block();
+    let argument = builder.append_block_param(entry, types::I64);
     let graph = Graph::new(program)?;
     let mut translator = Translator {
         program,
         isa,
-        cursor: FuncCursor::new(function).at_bottom(entry),
+        builder,
         graph: &graph,
         constants: Constants::default(),
         values: SecondaryMap::with_capacity(program.regs.len()),
         argument,
         helper_signature,
     };
-    translator.body()
+    translator.body(entry)?;
+    translator.builder.seal_all_blocks();
+    translator.builder.finalize(isa.cranelift.frontend_config());
+    Ok(())
 }
 
 pub(super) fn clif_type(ty: Type) -> ir::Type {
@@ -68,7 +72,7 @@ pub(super) fn invalid<T>(what: impl std::fmt::Debug) -> Translated<T> {
 }
 
 impl Translator<'_> {
-    /// A register's value at the cursor.
+    /// A register's value in the block that is being filled.
     pub fn value(&mut self, reg: Reg) -> Translated {
         let reg = self.graph.resolve(reg);
         match (self.values[reg], &self.graph.regs[reg].constant) {
@@ -79,7 +83,7 @@ impl Translator<'_> {
     }
 
     pub fn type_of(&self, value: Value) -> ir::Type {
-        self.cursor.func.dfg.value_type(value)
+        self.builder.func.dfg.value_type(value)
     }
 
     pub fn bitcast(&mut self, ty: ir::Type, value: Value) -> Value {
@@ -87,7 +91,7 @@ impl Translator<'_> {
             return value;
         }
         let lane_order = MemFlagsData::new().with_endianness(Endianness::Little);
-        self.cursor.ins().bitcast(ty, lane_order, value)
+        self.builder.ins().bitcast(ty, lane_order, value)
     }
 
     pub fn define(&mut self, reg: Reg, calc: &Calc) -> Translated<()> {
@@ -104,7 +108,7 @@ impl Translator<'_> {
             Calc::Shift(op, a, amount) => self.shift(op, a, amount),
             Calc::Fma(a, b, c) => {
                 let (a, b, c) = (self.value(a)?, self.value(b)?, self.value(c)?);
-                Ok(self.cursor.ins().fma(a, b, c))
+                Ok(self.builder.ins().fma(a, b, c))
             }
             Calc::Compare(op, a, b) => self.compare(op, a, b),
             Calc::Select(condition, a, b) => self.select(condition, a, b),
@@ -116,20 +120,20 @@ impl Translator<'_> {
             } => self.widen(conversion, source, high),
             Calc::Narrow(conversion, low, high) => self.narrow(conversion, low, high),
             Calc::Bitcast(a) => self.value(a).map(|a| self.bitcast(ty, a)),
-            Calc::Splat(a) => self.value(a).map(|a| self.cursor.ins().splat(ty, a)),
+            Calc::Splat(a) => self.value(a).map(|a| self.builder.ins().splat(ty, a)),
             Calc::Extract(a, lane) => {
                 let a = self.value(a)?;
-                Ok(self.cursor.ins().extractlane(a, lane))
+                Ok(self.builder.ins().extractlane(a, lane))
             }
             Calc::Insert(vector, lane, scalar) => {
                 let (vector, scalar) = (self.value(vector)?, self.value(scalar)?);
-                Ok(self.cursor.ins().insertlane(vector, scalar, lane))
+                Ok(self.builder.ins().insertlane(vector, scalar, lane))
             }
             Calc::Permute(a, ref indices) => match <[u8; 4]>::try_from(&**indices) {
                 Ok(indices) => self.value(a).map(|a| self.shuffle(ty, a, a, indices)),
                 Err(_) => invalid(calc),
             },
-            Calc::MaskBits(a) => self.value(a).map(|a| self.cursor.ins().vhigh_bits(ty, a)),
+            Calc::MaskBits(a) => self.value(a).map(|a| self.builder.ins().vhigh_bits(ty, a)),
             Calc::Load(format, address) => self.load(ty, format, address),
             Calc::AtomicLoad(format, address) => self.atomic_load(ty, format, address),
             Calc::AtomicAdd(address, a) => self.atomic_add(ty, address, a),
@@ -145,9 +149,9 @@ impl Translator<'_> {
 
     pub fn call(&mut self, address: u64, argument: Reg) -> Translated<()> {
         let argument = self.value(argument)?;
-        let callee = self.cursor.ins().iconst(types::I64, address as i64);
+        let callee = self.builder.ins().iconst(types::I64, address as i64);
         let signature = self.helper_signature;
-        self.cursor
+        self.builder
             .ins()
             .call_indirect(signature, callee, &[argument]);
         self.constants.forget_recent();
