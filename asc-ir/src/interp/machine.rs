@@ -85,8 +85,10 @@ impl<'a> Machine<'a> {
                     }
                 }
                 Instruction::Repeat(_) if self.launch.stop.load(Ordering::Relaxed) => break,
-                Instruction::Repeat(_) if self.is_stuck() => return Err(self.deadlock()),
-                Instruction::Repeat(start) => next = start,
+                Instruction::Repeat(start) => {
+                    self.check_progress()?;
+                    next = start;
+                }
                 Instruction::EnterRegion {
                     mode,
                     shape,
@@ -115,8 +117,8 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Under the checker: whether the loop that is about to repeat never ends.
-    fn is_stuck(&mut self) -> bool {
+    /// Under the checker, fails if the loop that is about to repeat never ends.
+    fn check_progress(&mut self) -> Result<(), Fault> {
         let state = State {
             at: self.at,
             shape: self.shape,
@@ -124,7 +126,12 @@ impl<'a> Machine<'a> {
             waiting: &self.waiting,
             registers: &self.registers,
         };
-        self.checker.as_mut().is_some_and(|c| c.is_endless(&state))
+        if !self.checker.as_mut().is_some_and(|c| c.is_endless(&state)) {
+            return Ok(());
+        }
+        let is_last_block = self.block == self.launch.grid.map(|extent| extent - 1);
+        let message = state.describe(self.program, self.mode == Some(Mode::Simt), is_last_block);
+        Err(self.fault(self.first_active(), FaultKind::Deadlock, message))
     }
 
     fn enter_region(&mut self, mode: Mode, shape: [Value; 3], bound: u32) -> Result<(), Fault> {

@@ -11,11 +11,9 @@ use rustc_hash::FxHashMap;
 
 use super::coordinates;
 use crate::interp::cell::Cell;
-use crate::interp::machine::Machine;
-use crate::interp::program::Instruction;
+use crate::interp::program::{Instruction, Program};
 use crate::interp::thread_set::ThreadSet;
-use crate::launch::{Fault, position};
-use crate::{FaultKind, Mode};
+use crate::launch::position;
 
 /// Most blocks end in fewer trips, and never pay for a snapshot.
 const FIRST_SNAPSHOT: u64 = 256;
@@ -127,21 +125,21 @@ impl Cycles {
     }
 }
 
-impl Machine<'_> {
-    /// The fault of a block that is at the end of an endless loop.
+impl State<'_> {
+    /// Words the deadlock of a block that is at the end of an endless loop.
     #[cold]
-    pub(in crate::interp) fn deadlock(&self) -> Fault {
+    pub fn describe(&self, program: &Program, is_simt: bool, is_last_block: bool) -> String {
         let mut message = String::from("this loop never ends: the block's state repeats");
-        if self.mode == Some(Mode::Simt) {
-            _ = write!(message, "\nspinning: {}", self.name(&self.active));
+        if is_simt {
+            _ = write!(message, "\nspinning: {}", self.name(self.active));
             for (target, threads) in self.waiting.iter().rev() {
-                let mut rest = self.program.instructions[*target..].iter();
+                let mut rest = program.instructions[*target..].iter();
                 let next = rest.find(|(instruction, _)| !matches!(instruction, Instruction::Join));
                 let state = match next {
                     Some((Instruction::Return(_) | Instruction::LeaveRegion, _)) | None => {
                         "finished".into()
                     }
-                    Some((_, site)) => format!("waiting to run {}", self.program.sites[*site]),
+                    Some((_, site)) => format!("waiting to run {}", program.sites[*site]),
                 };
                 _ = write!(message, "\n{state}: {}", self.name(threads));
             }
@@ -149,12 +147,11 @@ impl Machine<'_> {
                 message += "\nthe threads of a block make no progress while one of them spins";
             }
         }
-        let last_block = self.launch.grid.map(|extent| extent - 1);
-        if self.block != last_block {
+        if !is_last_block {
             message +=
                 "\nlater blocks have not started, and a block must not wait for one to start";
         }
-        self.fault(self.first_active(), FaultKind::Deadlock, message)
+        message
     }
 
     fn name(&self, threads: &ThreadSet) -> String {
