@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use super::Checks;
 use super::checker::{Checker, State};
 use super::memory::MemoryMap;
-use super::program::{Instruction, Program, Target};
+use super::program::{Instruction, Pc, Program};
 use super::thread_set::ThreadSet;
 use crate::launch::{Fault, Launch, position};
 use crate::{FaultKind, Mode, Value};
@@ -102,7 +102,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Makes `threads` wait at `target`, and gives the next instruction that has threads to run it.
-    fn jump(&mut self, threads: ThreadSet, target: Target) -> usize {
+    fn jump(&mut self, threads: ThreadSet, target: Pc) -> usize {
         if !threads.is_empty() {
             self.active.remove(&threads);
             let target = self.program.targets[target];

@@ -12,17 +12,17 @@ use crate::{
     Value,
 };
 
-/// Names a place that threads jump forward to. It indexes [`Program::targets`].
-pub(super) type Target = usize;
+/// A place that threads jump forward to. [`Program::targets`] has its instruction.
+pub(super) type Pc = usize;
 
 pub(super) enum Instruction {
     /// A statement that is not control flow.
     Plain(Op),
     /// The threads where the value is false jump.
-    JumpUnless(Value, Target),
-    Jump(Target),
+    JumpUnless(Value, Pc),
+    Jump(Pc),
     /// The threads leave the region, whose end is the target.
-    Return(Target),
+    Return(Pc),
     /// The threads that have jumped here become active too.
     Join,
     /// Goes back to the instruction with this index.
@@ -102,7 +102,7 @@ struct Flattener {
     /// The labels come first, by index, and then the targets of `If`s.
     targets: Vec<usize>,
     /// For each open `If`, where the arm that is being flattened ends.
-    arm_ends: Vec<Target>,
+    arm_ends: Vec<Pc>,
     loop_starts: SecondaryMap<Label, usize>,
     region_exit: Option<Label>,
     width: usize,
@@ -160,18 +160,18 @@ impl Flattener {
         }
     }
 
-    fn open_arm(&mut self) -> Target {
+    fn open_arm(&mut self) -> Pc {
         let end = self.targets.len();
         self.targets.push(0);
         self.arm_ends.push(end);
         end
     }
 
-    fn close_arm(&mut self) -> Target {
+    fn close_arm(&mut self) -> Pc {
         self.arm_ends.pop().expect("an `If` is open")
     }
 
-    fn place(&mut self, target: Target, site: Site) {
+    fn place(&mut self, target: Pc, site: Site) {
         self.targets[target] = self.instructions.len();
         self.instructions.push((Instruction::Join, site));
     }
