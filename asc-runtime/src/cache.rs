@@ -36,11 +36,11 @@ pub(crate) struct Cached {
 }
 
 /// The outcome of compiling. It is locked meanwhile, so that other launches wait and reuse it.
-type Slot = Mutex<Option<Result<Arc<Code>, Fault>>>;
+type Pending = Mutex<Option<Result<Arc<Code>, Fault>>>;
 
 struct Generations {
-    young: FxHashMap<Key, Arc<Slot>>,
-    old: FxHashMap<Key, Arc<Slot>>,
+    young: FxHashMap<Key, Arc<Pending>>,
+    old: FxHashMap<Key, Arc<Pending>>,
 }
 
 static SHARED: Mutex<Generations> = Mutex::new(Generations {
@@ -109,8 +109,8 @@ fn get_shared(
     block: [u32; 3],
     checked: bool,
 ) -> Result<Arc<Code>, Fault> {
-    let slot = slot(key);
-    let mut outcome = lock(&slot);
+    let pending = pending(key);
+    let mut outcome = lock(&pending);
     if let Some(outcome) = &*outcome {
         return outcome.clone();
     }
@@ -121,16 +121,16 @@ fn get_shared(
     outcome.insert(built.map(Arc::new)).clone()
 }
 
-fn slot(key: Key) -> Arc<Slot> {
+fn pending(key: Key) -> Arc<Pending> {
     let mut shared = lock(&SHARED);
     let Generations { young, old } = &mut *shared;
     let promote = || old.remove(&key).unwrap_or_default();
-    let slot = young.entry(key).or_insert_with(promote).clone();
+    let pending = young.entry(key).or_insert_with(promote).clone();
     let evicted = (young.len() >= GENERATION).then(|| mem::replace(old, mem::take(young)));
     // Freeing code is slow, so other threads should not wait for it.
     drop(shared);
     drop(evicted);
-    slot
+    pending
 }
 
 #[cfg(test)]
