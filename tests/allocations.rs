@@ -87,7 +87,7 @@ fn launches_leave_memory_flat() {
     let (_, growth) = cost(5000, 2, Engine::Checker);
     assert!(growth < SLACK, "the checker kept {growth} bytes");
     // A million launches under the checker would take minutes.
-    if std::env::var_os("ASC_CHECK").is_some() {
+    if std::env::var_os("ASC_CHECK").is_some_and(|value| !value.is_empty() && value != "0") {
         return;
     }
     let (calls, growth) = cost(1_000_000, 1, Engine::Jit);

@@ -1,8 +1,9 @@
 //! What the machine code of a kernel looks like.
-#![cfg(target_arch = "x86_64")]
 
 mod address;
 mod explain;
+#[path = "../../asc-jit/src/backend/tests/skip.rs"]
+mod skip;
 
 use asc_jit::{Backend, Listings, Options};
 use asc_vf::Bound;
@@ -50,7 +51,7 @@ fn compute_expm1f(result: &mut [f32], x: &[f32], count: u32) {
 
 #[test]
 fn the_hot_path_of_expm1f_is_packed_and_calls_nothing() {
-    if !is_x86_feature_detected!("fma") {
+    if !skip::has_avx2() {
         return;
     }
     let code = mnemonics(&compute_expm1f(&mut [], &[], 0), [256, 1, 1], Backend::Host);
@@ -73,7 +74,7 @@ fn the_hot_path_of_expm1f_is_packed_and_calls_nothing() {
 
 #[test]
 fn expm1f_fills_the_wide_registers_and_spills_none() {
-    if !Backend::Avx2.is_available() {
+    if !skip::has_avx2() {
         return;
     }
     let asm = listing(&compute_expm1f(&mut [], &[], 0), [256, 1, 1], Backend::Avx2);

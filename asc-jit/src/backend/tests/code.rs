@@ -120,14 +120,9 @@ fn a_loop_keeps_as_many_constants_as_fit() {
 
 #[test]
 fn a_polynomial_loop_spills_nothing() {
-    if cfg!(target_arch = "x86_64")
-        && polynomial_loop(Backend::Host, 1, 2)
-            .finish(ALL)
-            .asm
-            .unwrap()
-            .contains("call")
-    {
-        // Without FMA, each term is a call.
+    // Without FMA, each term is a call.
+    #[cfg(target_arch = "x86_64")]
+    if !super::skip::or_skip(is_x86_feature_detected!("fma"), "FMA") {
         return;
     }
     for ways in [1, 2, 4] {

@@ -7,6 +7,7 @@ mod control;
 mod matrix;
 mod operations;
 mod optional;
+mod skip;
 mod wide;
 
 use std::cell::Cell;

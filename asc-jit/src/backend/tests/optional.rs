@@ -4,12 +4,16 @@ use super::backends;
 use super::builder::{Builder, INT, Memory, lane_count, scalar, vector};
 use super::matrix::Operand::{Any, Below};
 use super::matrix::{Case, float, float_bits, signed};
+use super::skip::has_avx2;
 use crate::backend::{Backend, Listings};
 use crate::lanes::Elem::{F32, F64, I32, I64};
 use crate::lanes::*;
 
-fn backends_with(feature: fn(Target) -> bool) -> impl Iterator<Item = Backend> {
-    backends().filter(move |backend| feature(backend.target()))
+/// With AVX2 there is at least one for each feature.
+fn backends_with(feature: fn(Target) -> bool) -> Vec<Backend> {
+    let found = Vec::from_iter(backends().filter(|backend| feature(backend.target())));
+    assert!(!found.is_empty() || !has_avx2(), "no back end has it");
+    found
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use super::builder::{Builder, INT, LONG, Memory, scalar, vector};
 use super::code::{masked_loop, polynomial_loop};
+use super::skip::has_avx2;
 use crate::backend::{Backend, Listings};
 use crate::lanes::*;
 
@@ -25,9 +26,7 @@ fn assert_counts(asm: &str, expected: &[(&str, usize)]) {
 }
 
 fn builder() -> Option<Builder> {
-    Backend::Avx2
-        .is_available()
-        .then(|| Builder::new(Backend::Avx2))
+    has_avx2().then(|| Builder::new(Backend::Avx2))
 }
 
 /// Each float is its index.
@@ -81,7 +80,7 @@ fn a_dot_product_takes_two_instructions_a_step() {
 
 #[test]
 fn loops_copy_and_spill_nothing() {
-    if !Backend::Avx2.is_available() {
+    if !has_avx2() {
         return;
     }
     let masked = run(
