@@ -65,26 +65,20 @@ impl Options {
         }
     }
 
-    /// The fastest code for this CPU, with the stages that `ASC_DUMP` named at the first call.
-    /// `ASC_WIDE=0` keeps to Cranelift.
-    pub fn from_env() -> Options {
-        static OPTIONS: LazyLock<Options> = LazyLock::new(|| {
-            let backend = match std::env::var_os("ASC_WIDE") {
-                Some(wide) if wide == "0" => Backend::Host,
-                _ => Backend::fastest(),
-            };
-            Options {
-                listings: Listings {
-                    clif: is_dumped("clif"),
-                    asm: is_dumped("asm"),
-                },
-                dump: true,
-                dump_lanes: is_dumped("lanes"),
-                fall_back: true,
-                ..Options::optimized(backend)
-            }
-        });
-        *OPTIONS
+    /// Every optimisation, with the back end and the dumps that the environment named at the first
+    /// call. The error says that this machine has no such back end.
+    pub fn from_env() -> Result<Options, &'static str> {
+        static BACKEND: LazyLock<Result<Backend, String>> = LazyLock::new(Backend::from_env);
+        Ok(Options {
+            listings: Listings {
+                clif: is_dumped("clif"),
+                asm: is_dumped("asm"),
+            },
+            dump: true,
+            dump_lanes: is_dumped("lanes"),
+            fall_back: true,
+            ..Options::optimized(*BACKEND.as_ref().map_err(String::as_str)?)
+        })
     }
 }
 

@@ -133,7 +133,7 @@ fn version(kernel: &Kernel, guess: bool, options: &Options) -> Result<Version, C
         ..*options
     };
     if options.dump && options.listings.clif && options.backend == Backend::Avx2 {
-        eprintln!("; Cranelift's form follows. It runs only with ASC_WIDE=0.");
+        eprintln!("; Cranelift's form follows. It runs only with ASC_BACKEND=cranelift.");
         let mut only_clif = on_cranelift;
         (only_clif.dump_lanes, only_clif.listings.asm) = (false, false);
         if let Err(error) = translate(kernel.clone(), guess, &only_clif) {

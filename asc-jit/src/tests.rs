@@ -79,7 +79,7 @@ fn cranelift_takes_over_a_kernel_that_the_wide_back_end_fails_on() {
     // `0x6400` is 1024, where neighbouring `f16`s are one apart.
     let halves = counting().map(|step| 0x6400 + step);
     assert_eq!(run(&code, halves), counting().map(|step| 1024 + step));
-    assert!(Options::from_env().fall_back);
+    assert!(Options::from_env().unwrap().fall_back);
 }
 
 #[test]

@@ -22,10 +22,10 @@ enum Engine {
 }
 
 impl Engine {
-    fn new(kernel: &Kernel, checked: bool) -> Result<Self, CompileError> {
+    fn new(kernel: &Kernel, checked: bool, options: &Options) -> Result<Self, CompileError> {
         Ok(match checked {
             true => Engine::Checker(Box::new(Program::new(kernel))),
-            false => Engine::Jit(Box::new(asc_jit::compile(kernel, &Options::from_env())?)),
+            false => Engine::Jit(Box::new(asc_jit::compile(kernel, options)?)),
         })
     }
 }
@@ -61,9 +61,9 @@ impl Code {
     }
 
     fn build_here(source: &Source, block: [u32; 3], checked: bool) -> Result<Self, Fault> {
-        let kernel = lower(source, block, 0)?;
-        let engine =
-            Engine::new(&kernel, checked).map_err(|error| internal(source, &error.to_string()))?;
+        let (options, kernel) = (options(source)?, lower(source, block, 0)?);
+        let engine = Engine::new(&kernel, checked, &options)
+            .map_err(|error| internal(source, &error.to_string()))?;
         Ok(Code {
             engine,
             fixed_shared_bytes: kernel.fixed_shared_bytes(),
@@ -80,12 +80,17 @@ pub(crate) fn explain(
     let explain = || {
         Ok(asc_jit::explain(
             &lower(source, block, shared_bytes)?,
-            &Options::from_env(),
+            &options(source)?,
         ))
     };
     let explained =
         asc_jit::on_large_stack(explain).map_err(|error| internal(source, &error.to_string()))?;
     explained.unwrap_or_else(|panic| Err(internal(source, &panic)))
+}
+
+/// How the environment says to compile. A mistake in it fails every launch, compiled or not.
+pub(crate) fn options(source: &Source) -> Result<Options, Fault> {
+    Options::from_env().map_err(|message| source.fault(FaultKind::InvalidLaunch, message.into()))
 }
 
 /// The verified IR of a kernel whose block memory is within the limit.

@@ -103,7 +103,7 @@ unsafe fn launch_extents(
     let grid = or_fail!(limits::grid(grid), invalid);
     let blocks = grid[0] as u64 * grid[1] as u64 * grid[2] as u64;
     if blocks == 0 {
-        return Ok(());
+        return code::options(source).map(drop).map_err(failed);
     }
 
     let checked = settings.checked || *CHECK_EVERY_LAUNCH;

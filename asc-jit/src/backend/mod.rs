@@ -1,6 +1,7 @@
 //! Turns the lane form into machine code.
 
 mod avx2;
+mod choice;
 mod cranelift;
 mod graph;
 mod memory;
