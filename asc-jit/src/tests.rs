@@ -6,7 +6,7 @@ use std::thread;
 use asc_ir::launch::Launch;
 use asc_ir::*;
 
-use crate::backend::refusing;
+use crate::backend::REFUSED;
 use crate::{Backend, CompileError, Compiled, Options, compile, on_large_stack};
 
 const THREADS: usize = 16;
@@ -66,19 +66,25 @@ fn cranelift_takes_over_a_kernel_that_the_wide_back_end_fails_on() {
     let kernel = kernel(|b, word, _| {
         let half = b.cast(Ty::U16, word);
         let float = b.unary(UnaryOp::F16ToF32, half);
-        b.cast(Ty::U32, float)
+        let whole = b.cast(Ty::U32, float);
+        b.binary_imm(BinaryOp::Xor, whole, REFUSED.into())
     });
     let compile = |fall_back| {
         let mut options = Options::optimized(Backend::Avx2);
         (options.fall_back, options.listings.asm) = (fall_back, true);
-        refusing(Backend::Avx2, || compile(&kernel, &options))
+        compile(&kernel, &options)
     };
     assert!(matches!(compile(false), Err(CompileError::Codegen(_))));
     let code = compile(true).unwrap();
     assert!(!code.asm().unwrap().contains("ymm"));
+    let general = code.general().unwrap();
+    assert!(!general.code.asm.as_ref().unwrap().contains("ymm"));
     // `0x6400` is 1024, where neighbouring `f16`s are one apart.
     let halves = counting().map(|step| 0x6400 + step);
-    assert_eq!(run(&code, halves), counting().map(|step| 1024 + step));
+    assert_eq!(
+        run(&code, halves),
+        counting().map(|step| (1024 + step) ^ REFUSED)
+    );
     assert!(Options::from_env().unwrap().fall_back);
 }
 

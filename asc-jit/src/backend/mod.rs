@@ -12,7 +12,7 @@ mod tests;
 use crate::lanes::{Program, Target};
 use memory::Executable;
 #[cfg(test)]
-pub(crate) use tests::refusing;
+pub(crate) use tests::REFUSED;
 
 /// A way to make machine code. All give the same bits, except those of a NaN.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -131,7 +131,7 @@ pub(crate) fn compile(
         return Err(CompileError::Invalid(format!("vectors of {lanes} lanes")));
     }
     #[cfg(test)]
-    tests::check_not_refused(backend)?;
+    tests::check_not_refused(program, backend)?;
     match backend {
         Backend::Avx2 => avx2::compile(program, listings),
         _ => cranelift::compile(program, backend, listings),

@@ -10,24 +10,15 @@ mod optional;
 mod skip;
 mod wide;
 
-use std::cell::Cell;
-
 use super::{Backend, CompileError};
+use crate::lanes::{Constant, Program};
 
-thread_local! {
-    static REFUSING: Cell<Option<Backend>> = const { Cell::new(None) };
-}
+/// In tests, our own back end fails on a program that holds this number. No small program makes it.
+pub const REFUSED: u32 = 0x5EED_DEAD;
 
-/// Runs `work` while `backend` fails on all that this thread gives it. No small program makes it.
-pub fn refusing<T>(backend: Backend, work: impl FnOnce() -> T) -> T {
-    REFUSING.set(Some(backend));
-    let result = work();
-    REFUSING.set(None);
-    result
-}
-
-pub fn check_not_refused(backend: Backend) -> Result<(), CompileError> {
-    match REFUSING.get() == Some(backend) {
+pub fn check_not_refused(program: &Program, backend: Backend) -> Result<(), CompileError> {
+    let refused = Some(Constant::Splat(REFUSED.into()));
+    match backend == Backend::Avx2 && program.regs.values().any(|reg| reg.constant == refused) {
         true => Err(CompileError::Codegen("refused".into())),
         false => Ok(()),
     }
