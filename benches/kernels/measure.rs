@@ -7,11 +7,12 @@ use std::time::Instant;
 use asc_vf::prelude::*;
 
 use crate::inputs::Buffers;
+use crate::natural::compare;
 use crate::report::{OURS, PLAIN, Results};
 use crate::workloads::Workload;
 
 /// Noise comes in bursts, so the list is run this often and each row keeps its best time.
-const PASSES: usize = 3;
+pub const PASSES: usize = 3;
 const BATCHES: usize = 3;
 const BATCH_NANOS: f64 = 1e7;
 const ACCURACY_SAMPLES: usize = 1 << 22;
@@ -27,7 +28,7 @@ fn batch(
 }
 
 /// The best of a few batches of about 10 ms, or one run if that takes over 100 ms.
-fn best(mut run: impl FnMut() -> Result<(), asc_vf::Error>) -> Result<f64, asc_vf::Error> {
+pub fn best(mut run: impl FnMut() -> Result<(), asc_vf::Error>) -> Result<f64, asc_vf::Error> {
     let once = batch(1, &mut run)?;
     let batches = if once > 10.0 * BATCH_NANOS {
         0
@@ -48,20 +49,9 @@ fn check(
     (workload.plain)(x, &mut expected);
     y.fill(0.0);
     (workload.kernel)(x, y)?;
-    let pairs = (workload.decode)(y)
-        .into_iter()
-        .zip((workload.decode)(&expected));
-    let is_near = |(found, expected): &(f64, f64)| {
-        (found - expected).abs() <= workload.tolerance * (1.0 + expected.abs())
-    };
-    match pairs.enumerate().find(|(_, pair)| !is_near(pair)) {
-        Some((index, (found, expected))) => Err(format!(
-            "{}: result {index} is {found}, not {expected}",
-            workload.name
-        )
-        .into()),
-        None => Ok(()),
-    }
+    let (found, expected) = ((workload.decode)(y), (workload.decode)(&expected));
+    compare(&found, &expected, workload.tolerance)
+        .map_err(|mistake| format!("{}: {mistake}", workload.name).into())
 }
 
 pub fn times(

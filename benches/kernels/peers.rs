@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::report::Results;
-
-const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peers");
+use crate::tools::{SOURCES, ispc_version, output, rows, scratch, tool};
 
 /// A peer that is a C library.
 struct Library {
@@ -46,27 +45,8 @@ const LIBRARIES: [Library; 3] = [
 pub struct Driver {
     directory: PathBuf,
     has_pocl: bool,
-    versions: Vec<String>,
-}
-
-fn tool(variable: &str, default: &str) -> Command {
-    Command::new(std::env::var_os(variable).unwrap_or(default.into()))
-}
-
-/// What a command prints, if it succeeds.
-fn output(command: &mut Command) -> Result<String, Box<dyn Error>> {
-    let program = command.get_program().display().to_string();
-    let output = command
-        .output()
-        .map_err(|error| format!("cannot run {program}: {error}"))?;
-    match output.status.success() {
-        true => Ok(String::from_utf8(output.stdout)?),
-        false => Err(format!(
-            "{program} failed: {}",
-            String::from_utf8_lossy(&output.stderr)
-        )
-        .into()),
-    }
+    /// Those of the C libraries.
+    pub versions: Vec<String>,
 }
 
 impl Library {
@@ -89,39 +69,28 @@ impl Library {
 
 impl Driver {
     pub fn build() -> Result<Driver, Box<dyn Error>> {
-        let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join("peers");
-        std::fs::create_dir_all(&directory)?;
+        let directory = scratch()?;
         output(tool("CC", "cc").arg("--version"))
             .map_err(|error| format!("{error}\nthe peers need a C compiler with OpenMP"))?;
         let (mut args, mut versions) = (Vec::<OsString>::new(), Vec::new());
-        match output(tool("ISPC", "ispc").arg("--version")) {
-            Ok(text) => {
-                versions.extend(
-                    text.split_whitespace()
-                        .find(|word| word.contains('.'))
-                        .map(|version| format!("ISPC {version}")),
-                );
-                for width in [8, 16] {
-                    let object = directory.join(format!("ispc{width}.o"));
-                    let target = [
-                        format!("--target=avx2-i32x{width}"),
-                        format!("-DW={width}"),
-                        format!("{SOURCES}/kernels.ispc"),
-                    ];
-                    output(
-                        tool("ISPC", "ispc")
-                            .args(["-O2", "--pic", "--woff"])
-                            .args(target)
-                            .arg("-o")
-                            .arg(&object),
-                    )?;
-                    args.push(object.into());
-                }
-                args.push("-DHAVE_ISPC".into());
+        if ispc_version().is_some() {
+            for width in [8, 16] {
+                let object = directory.join(format!("ispc{width}.o"));
+                let target = [
+                    format!("--target=avx2-i32x{width}"),
+                    format!("-DW={width}"),
+                    format!("{SOURCES}/kernels.ispc"),
+                ];
+                output(
+                    tool("ISPC", "ispc")
+                        .args(["-O2", "--pic", "--woff"])
+                        .args(target)
+                        .arg("-o")
+                        .arg(&object),
+                )?;
+                args.push(object.into());
             }
-            Err(_) => eprintln!(
-                "ISPC is missing: install conda-forge's `ispc`, and put it on PATH or name it in ISPC"
-            ),
+            args.push("-DHAVE_ISPC".into());
         }
         for library in LIBRARIES {
             match library.version(&directory) {
@@ -176,10 +145,8 @@ impl Driver {
             driver
                 .env("POCL_KERNEL_CACHE", "0")
                 .env("POCL_CACHE_DIR", self.directory.join("pocl-cache"));
-            for line in output(&mut driver)?.lines() {
-                let [workload, peer, figure] = line.split('\t').collect::<Vec<_>>()[..] else {
-                    continue;
-                };
+            for found in rows(&output(&mut driver)?) {
+                let (workload, peer, figure) = found?;
                 // Of ISPC's two widths, the better counts.
                 row(
                     workload,
@@ -188,7 +155,7 @@ impl Driver {
                     } else {
                         peer
                     },
-                    figure.parse()?,
+                    figure,
                 );
             }
         }
@@ -196,7 +163,6 @@ impl Driver {
     }
 
     pub fn times(&self, threads: usize, results: &mut Results) -> Result<(), Box<dyn Error>> {
-        results.versions.clone_from(&self.versions);
         self.run("time", threads, |workload, peer, nanos| {
             results.time(workload, peer, threads, nanos)
         })

@@ -1,6 +1,5 @@
 //! The figures of a run, as Markdown tables.
 
-use std::collections::BTreeSet;
 use std::error::Error;
 use std::path::Path;
 
@@ -20,10 +19,10 @@ const MARKERS: [&str; 2] = ["<!-- measured -->\n", "<!-- end of measured -->"];
 
 /// The least figure seen for each row and column, in the order that the rows came.
 #[derive(Default)]
-struct Figures(Vec<(String, String, f64)>);
+pub struct Figures(Vec<(String, String, f64)>);
 
 impl Figures {
-    fn add(&mut self, row: &str, column: &str, figure: f64) {
+    pub fn add(&mut self, row: &str, column: &str, figure: f64) {
         match self
             .0
             .iter_mut()
@@ -34,11 +33,17 @@ impl Figures {
         }
     }
 
-    fn get(&self, row: &str, column: &str) -> Option<f64> {
+    pub fn get(&self, row: &str, column: &str) -> Option<f64> {
         self.0
             .iter()
             .find(|cell| cell.0 == row && cell.1 == column)
             .map(|cell| cell.2)
+    }
+
+    /// As text for [`rows`](crate::tools::rows).
+    pub fn rows(&self) -> String {
+        let line = |(row, column, figure): &(_, _, _)| format!("{row}\t{column}\t{figure}\n");
+        self.0.iter().map(line).collect()
     }
 
     /// A row for each of our figures, with what `cell` makes of that and a peer's.
@@ -62,7 +67,7 @@ impl Figures {
     }
 }
 
-fn markdown(heading: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
+pub fn markdown(heading: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
     let rows: String = rows
         .map(|row| format!("| {} |\n", row.join(" | ")))
         .collect();
@@ -126,17 +131,10 @@ impl Results {
         TARGETS.lines().filter_map(target).collect()
     }
 
-    pub fn tables(&self) -> String {
-        let cpu = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-        let models: BTreeSet<&str> = cpu
-            .lines()
-            .filter_map(|line| Some(line.strip_prefix("model name")?.split_once(": ")?.1))
-            .collect();
-        let setting: Vec<&str> = models
-            .into_iter()
-            .chain(self.versions.iter().map(String::as_str))
-            .collect();
-        let mut text = format!("{}.\n", setting.join("; "));
+    /// The setting, the `natural` kernels' table, and those of the workloads.
+    pub fn tables(&self, natural: &str) -> String {
+        let setting = Vec::from_iter(crate::tools::cpu().into_iter().chain(self.versions.clone()));
+        let mut text = format!("{}.\n{natural}", setting.join("; "));
         for (threads, times) in &self.times {
             text += &format!(
                 "\n### On {threads} thread{}\n\n",

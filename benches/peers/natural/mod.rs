@@ -1,0 +1,6 @@
+//! The natural kernels' jobs in plain Rust, which also give the expected results.
+//!
+//! The benchmark builds each file alone, as a library, for this CPU and for the default target.
+
+pub mod a;
+pub mod b;
