@@ -7,6 +7,8 @@
 mod case;
 mod a;
 mod b;
+mod c;
+mod d;
 mod data;
 #[path = "../../peers/natural/mod.rs"]
 mod plain;
@@ -17,7 +19,12 @@ pub use case::{Case, Function, Side, Task};
 pub type Make = fn() -> Case;
 
 /// Each set's name, and the names of its cases. A peer's function has its case's name.
-pub const SETS: &[(&str, &[(&str, Make)])] = &[("a", a::CASES), ("b", b::CASES)];
+pub const SETS: &[(&str, &[(&str, Make)])] = &[
+    ("a", a::CASES),
+    ("b", b::CASES),
+    ("c", c::CASES),
+    ("d", d::CASES),
+];
 
 /// Names the first element that is further than `tolerance * (1 + |expected|)` from its match.
 pub fn compare(found: &[f64], expected: &[f64], tolerance: f64) -> Result<(), String> {
