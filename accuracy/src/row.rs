@@ -125,7 +125,6 @@ pub(crate) fn launch<B, A>(
     kernel.launch(blocks, BLOCK).unwrap();
 }
 
-fn compile_narrow(mut kernel: asc_ir::Kernel) -> Compiled {
-    asc_ir::passes::settle_exits(&mut kernel);
+fn compile_narrow(kernel: asc_ir::Kernel) -> Compiled {
     asc_jit::compile(&kernel, &Options::optimized(Backend::Host)).unwrap()
 }

@@ -29,7 +29,7 @@ fn kernel(change: impl FnOnce(&mut Builder, Value, Value) -> Value) -> Kernel {
         b.store(cell, new);
     });
     let mut kernel = b.finish();
-    passes::settle_exits(&mut kernel);
+    lower::settle_exits(&mut kernel);
     verify(&kernel).unwrap();
     kernel
 }

@@ -95,8 +95,7 @@ pub(crate) fn options(source: &Source) -> Result<Options, Fault> {
 
 /// The verified IR of a kernel whose block memory is within the limit.
 fn lower(source: &Source, block: [u32; 3], shared_bytes: usize) -> Result<Kernel, Fault> {
-    let mut kernel = (source.lower)(block)?;
-    asc_ir::passes::settle_exits(&mut kernel);
+    let kernel = (source.lower)(block)?;
     let verdict = asc_ir::verify(&kernel);
     if asc_jit::is_dumped("ir") {
         eprint!("{kernel}");

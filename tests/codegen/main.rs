@@ -12,8 +12,7 @@ use asc_vf::prelude::*;
 
 /// The code that runs for a block that meets its guard.
 fn listing<K, B, A>(kernel: &Bound<K, B, A>, block: [u32; 3], backend: Backend) -> String {
-    let mut kernel = (kernel.source().lower)(block).unwrap();
-    asc_ir::passes::settle_exits(&mut kernel);
+    let kernel = (kernel.source().lower)(block).unwrap();
     let listings = Listings {
         clif: false,
         asm: true,

@@ -190,6 +190,13 @@ impl Kernel {
             .or_insert_with(|| self.values.push(ValueInfo { ty, constant }))
     }
 
+    /// A statement that defines the opposite of `cond`, and the value that it defines.
+    pub fn negation(&mut self, cond: Value, site: Site) -> (Stmt, Value) {
+        let value = self.new_value(self.ty(cond));
+        let op = Op::Let(value, Expr::Unary(UnaryOp::Not, cond));
+        (Stmt { op, site }, value)
+    }
+
     /// The type of `value`.
     pub fn ty(&self, value: Value) -> Ty {
         self.values[value].ty

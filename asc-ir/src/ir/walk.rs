@@ -109,6 +109,15 @@ impl Op {
         bodies.into_iter().flatten()
     }
 
+    /// Whether a load may give something else after this statement itself than before it.
+    pub fn changes_memory(&self) -> bool {
+        match self {
+            Op::Let(_, expr) => expr.has_effect(),
+            Op::Store(..) | Op::Barrier | Op::TileSync(_) | Op::Fence => true,
+            _ => false,
+        }
+    }
+
     /// Whether this statement is itself a block-wide barrier.
     pub fn is_barrier(&self) -> bool {
         matches!(self, Op::Barrier | Op::Let(_, Expr::BarrierCount(_)))

@@ -63,7 +63,11 @@ pub fn lower(
         nesting: 0,
     };
     let (kind, message, location) = match cx.kernel(description, parameters, block) {
-        Ok(()) | Err(Stop::Diverged) => return Ok(cx.b.finish()),
+        Ok(()) | Err(Stop::Diverged) => {
+            let mut kernel = cx.b.finish();
+            super::settle_exits(&mut kernel);
+            return Ok(kernel);
+        }
         Err(Stop::Limit(message)) => (FaultKind::InvalidLaunch, message, location),
         Err(Stop::Unsupported(message)) => (
             FaultKind::Unsupported,

@@ -11,6 +11,7 @@ mod compare;
 mod constant;
 mod control;
 mod entry;
+mod exits;
 mod expr;
 mod format;
 pub mod library;
@@ -32,6 +33,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 pub use entry::{Parameter, lower};
+pub use exits::settle_exits;
 pub use library::{Call, Definition};
 pub use number::convert_on_host;
 pub use place::{Access, Cell, Place};

@@ -9,7 +9,6 @@ use std::mem::{swap, take};
 
 use cranelift_entity::SecondaryMap;
 
-use super::{changes_memory, negation};
 use crate::{
     Expr, Kernel, Label, Mode, Op, Site, Stmt, Value, any_stmt, final_break, retarget, walk,
 };
@@ -104,7 +103,7 @@ impl Flatten<'_> {
         }
         let only_second_breaks = final_break(&then).is_none() && final_break(&otherwise).is_some();
         if then.is_empty() || only_second_breaks && self.can_swap(&then, &otherwise) {
-            let (definition, opposite) = negation(self.kernel, cond, site);
+            let (definition, opposite) = self.kernel.negation(cond, site);
             out.push(definition);
             (cond, cold) = (opposite, false);
             swap(&mut then, &mut otherwise);
@@ -132,8 +131,8 @@ impl Flatten<'_> {
         match self.region {
             None => true,
             Some((Mode::Simt, exit)) => !conflicts(&|op| *op == Op::Break(exit), &Op::is_barrier),
-            Some((Mode::Lockstep, _)) => !conflicts(&changes_memory, &|op| {
-                changes_memory(op) || matches!(op, Op::Let(_, Expr::Load(..)))
+            Some((Mode::Lockstep, _)) => !conflicts(&Op::changes_memory, &|op| {
+                op.changes_memory() || matches!(op, Op::Let(_, Expr::Load(..)))
             }),
         }
     }

@@ -7,7 +7,7 @@ use cranelift_entity::SecondaryMap;
 use super::trips::{self, Unrolling};
 use super::values::Values;
 use super::variables::{Changes, Content, Variables};
-use super::{Switches, changes_memory, duplicate};
+use super::{Switches, duplicate};
 use crate::*;
 
 /// Takes what unrolling adds from `growth`. Tells whether [`Switches::divide`] has work to do.
@@ -63,7 +63,7 @@ impl Forward<'_> {
     pub fn statement(&mut self, Stmt { mut op, site }: Stmt) -> bool {
         self.values.site = site;
         op.map_operands(|value| self.values.resolve(value));
-        if changes_memory(&op) {
+        if op.changes_memory() {
             self.values.forget_memory();
         }
         match op {
@@ -179,7 +179,7 @@ impl Forward<'_> {
     }
 
     fn repeat(&mut self, label: Label, body: Vec<Stmt>) -> bool {
-        if any_stmt(&body, &changes_memory) {
+        if any_stmt(&body, &Op::changes_memory) {
             self.values.forget_memory();
         }
         self.breaks[label] = 0;

@@ -7,7 +7,6 @@ mod algebra;
 mod casts;
 mod divide;
 mod duplicate;
-mod exits;
 mod facts;
 mod flatten;
 mod forward;
@@ -20,9 +19,8 @@ mod values;
 mod variables;
 
 pub use duplicate::duplicate;
-pub use exits::settle_exits;
 
-use crate::{Expr, Kernel, Op, Site, Stmt, UnaryOp, Value, statement_count};
+use crate::{Kernel, statement_count};
 
 macro_rules! switches {
     ($($(#[$doc:meta])* $name:ident,)*) => {
@@ -81,7 +79,7 @@ const GROWTH_ALLOWANCE: usize = 2048;
 
 /// Brings `kernel` close to single-assignment form, and drops every [`Op::CheckOverflow`].
 ///
-/// [`settle_exits`] comes first, since it depends on which statements are left to run.
+/// Its exits must have been settled, since that depends on which statements are left to run.
 pub fn simplify(kernel: &mut Kernel, switches: &Switches) {
     let mut size = statement_count(&kernel.body);
     let mut growth = GROWTH_ALLOWANCE + size / 4;
@@ -112,21 +110,5 @@ pub fn simplify(kernel: &mut Kernel, switches: &Switches) {
             }
             divide = true;
         }
-    }
-}
-
-/// A statement that defines the opposite of `cond`, and the value that it defines.
-fn negation(kernel: &mut Kernel, cond: Value, site: Site) -> (Stmt, Value) {
-    let value = kernel.new_value(kernel.ty(cond));
-    let op = Op::Let(value, Expr::Unary(UnaryOp::Not, cond));
-    (Stmt { op, site }, value)
-}
-
-/// Whether a load may give something else after this statement itself than before it.
-fn changes_memory(op: &Op) -> bool {
-    match op {
-        Op::Let(_, expr) => expr.has_effect(),
-        Op::Store(..) | Op::Barrier | Op::TileSync(_) | Op::Fence => true,
-        _ => false,
     }
 }

@@ -1,6 +1,6 @@
 //! Which threads a barrier waits for.
 
-use asc_ir::passes::settle_exits;
+use asc_ir::lower::settle_exits;
 use asc_ir::*;
 
 use crate::case::{Case, Inputs, builder};

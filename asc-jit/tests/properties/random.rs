@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use asc_ir::passes::settle_exits;
+use asc_ir::lower::settle_exits;
 use asc_ir::{Op, verify, walk_mut};
 
 use crate::engines::{CHECKER, ENGINES, Engine, chosen, compare, difference, interpret};

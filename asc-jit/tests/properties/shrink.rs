@@ -1,6 +1,6 @@
 //! Makes a failing kernel small, by deleting statements.
 
-use asc_ir::passes::settle_exits;
+use asc_ir::lower::settle_exits;
 use asc_ir::{FaultKind, Op, Stmt, any_stmt, statement_count, verify};
 
 use crate::case::{Case, Outcome};

@@ -8,11 +8,11 @@ use std::mem::{swap, take};
 
 use cranelift_entity::EntitySet;
 
-use super::{changes_memory, negation};
 use crate::{Kernel, Label, Mode, Op, Stmt, any_stmt, final_break, walk_mut};
 
 /// In each SIMT region with a barrier, makes threads leave as soon as nothing with an effect is
-/// ahead of them, and lets an arm that leaves run before an arm that waits.
+/// ahead of them, and lets an arm that leaves run before an arm that waits. Lowering ends with
+/// this, and IR that is built by hand needs it too.
 pub fn settle_exits(kernel: &mut Kernel) {
     let mut body = take(&mut kernel.body);
     walk_mut(&mut body, &mut |stmt| {
@@ -106,7 +106,7 @@ impl Region<'_> {
                     }
                 }
                 if first.waits && !second.waits && (ends_here || second.leaves) {
-                    let (definition, opposite) = negation(self.kernel, *cond, site);
+                    let (definition, opposite) = self.kernel.negation(*cond, site);
                     (*negated, *cond, *cold) = (Some(definition), opposite, false);
                     swap(then, otherwise);
                 }
@@ -122,7 +122,7 @@ impl Region<'_> {
                     Op::Check { .. } | Op::CheckOverflow(..) | Op::Print { .. }
                 );
                 Ahead {
-                    idle: idle && !reports && !changes_memory(op),
+                    idle: idle && !reports && !op.changes_memory(),
                     waits: op.is_barrier(),
                     leaves: false,
                 }
