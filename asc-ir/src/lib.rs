@@ -1,4 +1,4 @@
-//! The kernel IR of asc-vf, with its lowering, passes, math and interpreter.
+//! The kernel IR of asc-vf, with its lowering, math and interpreter.
 //!
 //! This crate is an implementation detail of `asc-vf` and has no stable API.
 
@@ -9,7 +9,6 @@ mod ir;
 pub mod launch;
 pub mod lower;
 pub mod math;
-pub mod passes;
 mod print;
 mod steps;
 pub mod tree;

@@ -1,6 +1,6 @@
 //! Compiles the kernel IR of asc-vf to host SIMD.
 //!
-//! A kernel is simplified, given a guard that stands in for its threads' checks (`speculate`), split
+//! A kernel is simplified (`simplify`), given a guard that stands in for its threads' checks (`speculate`), split
 //! at its barriers (`reshape`), put on vector lanes (`vectorize`, `lanes`) and translated to machine
 //! code (`backend`).
 //!
@@ -15,6 +15,7 @@ mod options;
 mod pipeline;
 mod reshape;
 mod run;
+mod simplify;
 mod speculate;
 mod stack;
 mod storage;
@@ -26,5 +27,6 @@ pub use backend::{Backend, CompileError, Listings};
 pub use explain::explain;
 pub use options::{Options, is_dumped};
 pub use pipeline::{Compiled, compile};
+pub use simplify::{Switches, simplify};
 pub use stack::on_large_stack;
 pub use storage::release_large_frame;

@@ -2,9 +2,7 @@
 
 use std::sync::LazyLock;
 
-use asc_ir::passes::Switches;
-
-use crate::{Backend, Listings};
+use crate::{Backend, Listings, Switches};
 
 /// How to compile. No choice here changes what a kernel computes.
 #[derive(Clone, Copy, Debug)]

@@ -2,7 +2,6 @@
 
 use std::sync::OnceLock;
 
-use asc_ir::passes::{Switches, simplify};
 use asc_ir::{BinaryOp, Builder, Expr, Kernel, Location, MessageId, Op, UnaryOp, any_stmt, math};
 
 use crate::backend::{self, Code};
@@ -10,7 +9,7 @@ use crate::frame::Report;
 use crate::stack::try_on_large_stack;
 use crate::storage::Storage;
 use crate::vectorize::vectorize;
-use crate::{Backend, CompileError, Options, reshape, speculate};
+use crate::{Backend, CompileError, Options, Switches, reshape, simplify, speculate};
 
 /// A kernel as machine code.
 pub struct Compiled {

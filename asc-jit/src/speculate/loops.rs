@@ -12,7 +12,7 @@
 
 use asc_ir::{
     BinaryOp, Builder, Expr, Kernel, Label, Mode, Op, Stmt, Threads, Value, Var, WARP_SIZE,
-    any_stmt, passes, retarget, statement_count, walk,
+    any_stmt, retarget, statement_count, walk,
 };
 use cranelift_entity::EntityRef;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,6 +22,7 @@ use super::induction::{Counter, find_counter};
 use super::ranges::Reach;
 use crate::analysis::{Definitions, Divergence, Scope};
 use crate::reshape::{extend, rewrite_regions, rewrite_statements};
+use crate::simplify::duplicate;
 
 /// The most statements in a loop that is copied.
 const LARGEST_LOOP: usize = 2000;
@@ -109,7 +110,7 @@ impl Versioner<'_> {
         }
         let [end, rest] = [(); 2].map(|()| self.b.new_label());
         let first_copied = self.b.kernel.value_count();
-        let mut trip = passes::duplicate(&mut self.b.kernel, body);
+        let mut trip = duplicate(&mut self.b.kernel, body);
         retarget(&mut trip, label, end);
         let originals = defined_values(body);
         let pairs = originals.iter().zip(defined_values(&trip));

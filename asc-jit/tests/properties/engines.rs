@@ -5,9 +5,8 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
 use asc_ir::interp::{self, Checks};
-use asc_ir::passes::{Switches, simplify};
 use asc_ir::{Kernel, Op, verify, walk_mut};
-use asc_jit::{Backend, Options};
+use asc_jit::{Backend, Options, Switches, simplify};
 use fastrand::Rng;
 
 use crate::case::{Case, Effects, Inputs, Outcome};

@@ -1,7 +1,7 @@
 //! What is left of typical kernels after `simplify`. The random kernels check that it is right.
 
-use asc_ir::passes::{Switches, simplify};
 use asc_ir::*;
+use asc_jit::{Switches, simplify};
 use fastrand::Rng;
 
 use crate::case::{Case, Inputs, builder};

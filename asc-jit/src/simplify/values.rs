@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Switches;
 use super::facts::Facts;
-use crate::*;
+use asc_ir::*;
 
 /// How far a known condition is followed into the conditions that it is made of.
 const MAX_CONDITION_DEPTH: u32 = 4;

@@ -1,6 +1,6 @@
 //! What is known of the bits of an integer or `Bool`, read as an unsigned number.
 
-use crate::{BinaryOp, CompareOp, Ty};
+use asc_ir::{BinaryOp, CompareOp, Ty};
 
 /// Bounds on a value's zero-extended bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,8 +2,8 @@
 
 use super::facts::all_bits;
 use super::values::{Values, opposite};
-use crate::BinaryOp::{self, *};
-use crate::{CompareOp, Expr, Space, Ty, UnaryOp, Value, eval};
+use asc_ir::BinaryOp::{self, *};
+use asc_ir::{CompareOp, Expr, Space, Ty, UnaryOp, Value, eval};
 
 impl Values<'_> {
     /// A simpler value that equals `expr`, whose result is a `ty`.

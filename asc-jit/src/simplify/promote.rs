@@ -12,7 +12,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 use super::lanes::uneven_stores;
-use crate::*;
+use asc_ir::*;
 
 /// Tells whether any memory became variables.
 pub(super) fn run(kernel: &mut Kernel) -> bool {

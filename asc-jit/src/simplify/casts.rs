@@ -2,8 +2,8 @@
 
 use super::facts::all_bits;
 use super::values::Values;
-use crate::BinaryOp::{And, Or, Shr, Xor};
-use crate::{Expr, Ty, Value};
+use asc_ir::BinaryOp::{And, Or, Shr, Xor};
+use asc_ir::{Expr, Ty, Value};
 
 /// Enough to reach each byte of a packed 64-bit word.
 const MAX_PACKING_DEPTH: u32 = 10;

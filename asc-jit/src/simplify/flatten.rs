@@ -9,7 +9,7 @@ use std::mem::{swap, take};
 
 use cranelift_entity::SecondaryMap;
 
-use crate::{
+use asc_ir::{
     Expr, Kernel, Label, Mode, Op, Site, Stmt, Value, any_stmt, final_break, retarget, walk,
 };
 

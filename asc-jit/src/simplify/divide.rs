@@ -1,8 +1,8 @@
 //! Divides 32-bit integers by constants through multiplication, which has a vector form.
 
 use super::values::Values;
-use crate::BinaryOp::{self, *};
-use crate::{Expr, Ty, UnaryOp, Value};
+use asc_ir::BinaryOp::{self, *};
+use asc_ir::{Expr, Ty, UnaryOp, Value};
 
 impl Values<'_> {
     /// Rewrites the `Div` or `Rem` of `a` by `divisor`, whose bits are above one.

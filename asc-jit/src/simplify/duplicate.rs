@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{Kernel, Op, Stmt, walk_mut};
+use asc_ir::{Kernel, Op, Stmt, walk_mut};
 
 /// A copy of `body` in which the values and labels that it defines are fresh.
 ///

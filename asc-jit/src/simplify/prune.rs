@@ -4,7 +4,7 @@ use std::mem::take;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 
-use crate::{Expr, Kernel, Label, Op, Stmt, Value, Var, any_stmt, walk};
+use asc_ir::{Expr, Kernel, Label, Op, Stmt, Value, Var, any_stmt, walk};
 
 pub(super) fn run(kernel: &mut Kernel) {
     let mut body = take(&mut kernel.body);

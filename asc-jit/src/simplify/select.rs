@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::forward::Forward;
 use super::variables::Content;
-use crate::{BinaryOp, Expr, Op, Stmt, UnaryOp, Value, Var};
+use asc_ir::{BinaryOp, Expr, Op, Stmt, UnaryOp, Value, Var};
 
 /// The most statements, in both arms together, that are worth running for nothing.
 const MAX_STATEMENTS: usize = 10;

@@ -20,7 +20,7 @@ mod variables;
 
 pub use duplicate::duplicate;
 
-use crate::{Kernel, statement_count};
+use asc_ir::{Kernel, statement_count};
 
 macro_rules! switches {
     ($($(#[$doc:meta])* $name:ident,)*) => {

@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
-use crate::{Op, Stmt, Value, Var, walk};
+use asc_ir::{Op, Stmt, Value, Var, walk};
 
 /// What is known of one variable.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

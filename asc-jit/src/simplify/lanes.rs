@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntitySet;
 
-use crate::{Expr, Label, Op, Stmt, Threads, Value, Var};
+use asc_ir::{Expr, Label, Op, Stmt, Threads, Value, Var};
 
 /// Each sweep carries a difference once more around the loops.
 const MAX_SWEEPS: usize = 8;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{Expr, Kernel, Op, Stmt, Value, Var, any_stmt, eval, statement_count, walk};
+use asc_ir::{Expr, Kernel, Op, Stmt, Value, Var, any_stmt, eval, statement_count, walk};
 
 const MAX_TRIPS: usize = 32;
 /// The most statements that may be left of one unrolled loop.

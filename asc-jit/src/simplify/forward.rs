@@ -8,7 +8,7 @@ use super::trips::{self, Unrolling};
 use super::values::Values;
 use super::variables::{Changes, Content, Variables};
 use super::{Switches, duplicate};
-use crate::*;
+use asc_ir::*;
 
 /// Takes what unrolling adds from `growth`. Tells whether [`Switches::divide`] has work to do.
 pub(super) fn run(kernel: &mut Kernel, switches: Switches, growth: &mut usize) -> bool {
