@@ -1,6 +1,5 @@
 //! What the machine code of a kernel looks like.
 
-mod address;
 mod backend;
 mod explain;
 #[path = "../../asc-jit/src/backend/tests/skip.rs"]

@@ -128,7 +128,6 @@ impl Lowering {
             Parameter::Word(ty) => malformed(format_args!("`{ty}` passed as a word")),
             Parameter::Value { ty, on_host, size } => {
                 let [pointer, _] = self.buffer(on_host, *size, false)?;
-                self.addressing.frozen.insert(pointer, *size as u64);
                 let place = Place::Memory(Cell::whole(on_host.clone(), pointer, Access::Frozen));
                 if ty == on_host && (ty.has_array() || ty.is_bulky()) {
                     return Ok(place);

@@ -1,7 +1,6 @@
 //! `loop`, `while` and `for`.
 
 use super::control::Exit;
-use super::library::simd::carry::Steps;
 use super::{Lowered, Lowering, Num, Place, Val, malformed};
 use crate::tree::{Condition, For, Function, Name, Node, Scalar};
 use crate::{BinaryOp, CompareOp, Expr, FaultKind, Label, Op, Ty, Value};
@@ -171,18 +170,12 @@ impl Lowering {
         match (end.transpose()?, &repeat.adapters[..]) {
             (Some(end), []) if !repeat.inclusive => {
                 let label = self.open_loop(repeat.label, true)?;
-                let steps = Steps::new(start.value, self.b.u64(1), false);
-                self.addressable(label, Some(steps), |cx| {
-                    cx.count(label, start.value, end, body)
-                })?;
+                self.addressable(label, |cx| cx.count(label, start.value, end, body))?;
             }
             (Some(end), [Some(step)]) if !repeat.inclusive => {
                 let step = self.step(f, step)?;
                 let label = self.open_loop(repeat.label, true)?;
-                let steps = Steps::new(start.value, step, false);
-                self.addressable(label, Some(steps), |cx| {
-                    cx.stride(label, start.value, end, step, body)
-                })?;
+                self.addressable(label, |cx| cx.stride(label, start.value, end, step, body))?;
             }
             (Some(end), adapters) => {
                 let mut range = self.progression(start, end, repeat.inclusive);
@@ -193,10 +186,7 @@ impl Lowering {
                     }
                 }
                 let label = self.open_loop(repeat.label, true)?;
-                let steps = Steps::new(range.first.value, range.step, range.descending);
-                self.addressable(label, Some(steps), |cx| {
-                    cx.walk(label, &range, repeat.inclusive, body)
-                })?;
+                self.addressable(label, |cx| cx.walk(label, &range, repeat.inclusive, body))?;
             }
             (None, adapters) => {
                 let step = match adapters {
@@ -205,7 +195,7 @@ impl Lowering {
                     _ => return malformed("an endless range in reverse"),
                 };
                 let label = self.open_loop(repeat.label, true)?;
-                self.addressable(label, None, |cx| cx.endless(label, start.value, step, body))?;
+                self.addressable(label, |cx| cx.endless(label, start.value, step, body))?;
             }
         }
         self.close_label(repeat.label)

@@ -3,9 +3,6 @@
 //! The macros report what breaks a rule within one function's text. The rest is found here, after
 //! inlining.
 
-use rustc_hash::FxHashMap;
-
-use super::carry::{Product, Steps, carry_products};
 use crate::lower::{Call, Lowered, Lowering, Num, Slice, Val, refuse};
 use crate::tree::{Field, Scalar, Type};
 use crate::{BinaryOp, CompareOp, Expr, FaultKind, Label, Site, Ty, Value};
@@ -31,8 +28,6 @@ pub(in crate::lower) struct Addressing {
     loops: Vec<ForLoop>,
     /// The latest `if` or `match` since the innermost of those began.
     pub branch: Option<Site>,
-    /// The address and size of each argument that is passed by value in memory.
-    pub frozen: FxHashMap<Value, u64>,
 }
 
 struct ForLoop {
@@ -40,7 +35,8 @@ struct ForLoop {
     /// The [`Lowering::depth`] of its body.
     depth: [usize; 2],
     variable: Option<Value>,
-    products: Vec<Product>,
+    /// Whether an address register has a stride for it.
+    has_stride: bool,
 }
 
 impl Lowering {
@@ -61,7 +57,6 @@ impl Lowering {
     pub(in crate::lower) fn addressable(
         &mut self,
         label: Label,
-        steps: Option<Steps>,
         lower: impl FnOnce(&mut Self) -> Lowered<()>,
     ) -> Lowered<()> {
         let (depth, earlier) = (self.depth(), self.addressing.branch.take());
@@ -69,22 +64,18 @@ impl Lowering {
             label,
             depth,
             variable: None,
-            products: Vec::new(),
+            has_stride: false,
         });
-        let (mut code, _) = self.nested(lower)?;
-        let products = self.addressing.loops.pop().map(|repeat| repeat.products);
-        if let Some(products) = products.filter(|products| !products.is_empty()) {
-            if let Some(branch) = self.addressing.branch {
-                self.b.site = branch;
-                return refuse(
-                    "an `if` or `match` cannot stand in the loops of an address register, even \
-                     in a callee; use a mask, or index with the loop variables",
-                );
-            }
-            if let Some(steps) = steps {
-                let frozen = &self.addressing.frozen;
-                carry_products(&mut self.b, frozen, &mut code, label, steps, &products);
-            }
+        let (code, _) = self.nested(lower)?;
+        let repeat = self.addressing.loops.pop();
+        if repeat.is_some_and(|repeat| repeat.has_stride)
+            && let Some(branch) = self.addressing.branch
+        {
+            self.b.site = branch;
+            return refuse(
+                "an `if` or `match` cannot stand in the loops of an address register, even in a \
+                 callee; use a mask, or index with the loop variables",
+            );
         }
         self.addressing.branch = self.addressing.branch.or(earlier);
         self.b.splice(code);
@@ -155,9 +146,7 @@ pub fn create(cx: &mut Lowering, call: &Call, bits: u32) -> Lowered<Val> {
         };
         let [variable, stride] = [variable, stride].map(|factor| cx.cast(Ty::U64, factor));
         let value = cx.b.binary(BinaryOp::Mul, variable, stride);
-        cx.addressing.loops[at]
-            .products
-            .push(Product { value, stride });
+        cx.addressing.loops[at].has_stride = true;
         sum = cx.b.add(sum, value);
     }
     let owner = cx.b.constant(Ty::I64, owner.as_u32().into());

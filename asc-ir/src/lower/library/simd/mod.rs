@@ -9,7 +9,6 @@ pub mod access;
 pub mod across;
 pub mod address;
 pub mod arithmetic;
-pub(crate) mod carry;
 pub mod convert;
 pub mod fill;
 pub mod indexed;
