@@ -47,7 +47,7 @@ pub fn explain(kernel: &Kernel, options: &Options) -> String {
         lanes
     });
 
-    let bits = 32 * options.backend.target().lanes;
+    let bits = 32 * options.backend.features().lanes;
     let mut text = format!(
         "kernel `{}` at {}\n  {bits}-bit vectors",
         kernel.name, kernel.sites[kernel.site]

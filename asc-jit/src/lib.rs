@@ -6,6 +6,7 @@
 //!
 //! This crate is an implementation detail of `asc-vf` and has no stable API.
 
+mod aligned;
 mod analysis;
 mod backend;
 mod explain;
@@ -18,15 +19,14 @@ mod run;
 mod simplify;
 mod speculate;
 mod stack;
-mod storage;
 #[cfg(test)]
 mod tests;
 mod vectorize;
 
+pub use aligned::release_large_frame;
 pub use backend::{Backend, CompileError, Listings};
 pub use explain::explain;
 pub use options::{Options, is_dumped};
 pub use pipeline::{Compiled, compile};
 pub use simplify::{Switches, simplify};
 pub use stack::on_large_stack;
-pub use storage::release_large_frame;

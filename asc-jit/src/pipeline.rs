@@ -4,10 +4,10 @@ use std::sync::OnceLock;
 
 use asc_ir::{BinaryOp, Builder, Expr, Kernel, Location, MessageId, Op, UnaryOp, any_stmt, math};
 
+use crate::aligned::AlignedBytes;
 use crate::backend::{self, Code};
 use crate::frame::Report;
 use crate::stack::try_on_large_stack;
-use crate::storage::Storage;
 use crate::vectorize::vectorize;
 use crate::{Backend, CompileError, Options, Switches, reshape, simplify, speculate};
 
@@ -26,7 +26,7 @@ pub(crate) struct Version {
     pub frame_bytes: u32,
     pub reports: Vec<Report>,
     /// The constant tables, whose addresses are in the code.
-    _tables: Vec<Storage>,
+    _tables: Vec<AlignedBytes>,
 }
 
 /// Compiles a verified kernel whose exits have been settled. Deep nesting needs a large stack.
@@ -116,7 +116,7 @@ pub(crate) fn add_guards(
 /// The kernel as it is vectorised.
 pub(crate) fn into_plain_regions(kernel: Kernel, options: &Options) -> Kernel {
     let mut kernel = reshape::split_regions(kernel);
-    if !options.backend.target().half_floats {
+    if !options.backend.features().half_floats {
         kernel = expand_half_floats(kernel);
     }
     simplify(&mut kernel, &options.passes);
@@ -154,7 +154,7 @@ fn translate(kernel: Kernel, guess: bool, options: &Options) -> Result<Version, 
         asc_ir::verify(&kernel).map_err(|error| format!("{error}\n{kernel}")),
         Ok(())
     );
-    let lowered = vectorize(&kernel, declined, options.backend.target(), options)?;
+    let lowered = vectorize(&kernel, declined, options.backend.features(), options)?;
     if options.dump_lanes {
         eprintln!("{kernel}\n{}", lowered.program);
     }

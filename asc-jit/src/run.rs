@@ -5,10 +5,10 @@ use std::ops::Range;
 use asc_ir::FaultKind;
 use asc_ir::launch::{Fault, Launch};
 
+use crate::aligned::{AlignedBytes, with_frame};
 use crate::frame::{Header, Report, status};
 use crate::pipeline::{Compiled, Version};
 use crate::stack::try_on_large_stack;
-use crate::storage::{Storage, with_frame};
 
 /// Code that spills more than this gets a stack of its own, as the caller's may be small.
 const LARGEST_SPILL: u32 = 16 << 10;
@@ -65,7 +65,7 @@ impl Compiled {
             .code
             .entry()
             .ok_or_else(|| self.unsupported("the code is for another CPU".into()))?;
-        let call = |frame: &mut Storage| {
+        let call = |frame: &mut AlignedBytes| {
             let header: *mut Header = frame
                 .reserve(version.frame_bytes as usize)
                 .map_err(|error| self.unsupported(format!("no memory for a block: {error}")))?

@@ -9,7 +9,7 @@ mod pressure;
 #[cfg(test)]
 mod tests;
 
-use crate::lanes::{Program, Target};
+use crate::lanes::{Features, Program};
 use memory::Executable;
 #[cfg(test)]
 pub(crate) use tests::REFUSED;
@@ -46,12 +46,12 @@ impl Backend {
     }
 
     /// What a program for this back end may use.
-    pub(crate) fn target(self) -> Target {
+    pub(crate) fn features(self) -> Features {
         if self == Backend::Avx2 {
-            return avx2::TARGET;
+            return avx2::FEATURES;
         }
         let x86 = cfg!(target_arch = "x86_64") && self != Backend::Aarch64;
-        Target {
+        Features {
             lanes: 4,
             registers: if x86 { 16 } else { 32 },
             masked_memory: false,
@@ -120,14 +120,14 @@ impl CompileError {
     }
 }
 
-/// Compiles a program that was built for `backend.target()`.
+/// Compiles a program that was built for `backend.features()`.
 pub(crate) fn compile(
     program: &Program,
     backend: Backend,
     listings: Listings,
 ) -> Result<Code, CompileError> {
-    if program.target.lanes != backend.target().lanes {
-        let lanes = program.target.lanes;
+    if program.features.lanes != backend.features().lanes {
+        let lanes = program.features.lanes;
         return Err(CompileError::Invalid(format!("vectors of {lanes} lanes")));
     }
     #[cfg(test)]

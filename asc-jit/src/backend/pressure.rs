@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use crate::lanes::{Calc, Cold, Inst, Program, Reg, Slot, Type};
+use crate::lanes::{Calc, Cold, Inst, Program, Reg, Type, Variable};
 
 /// Registers left for the other constants, and for an instruction's temporaries.
 const RESERVED: usize = 2;
@@ -26,7 +26,7 @@ pub(super) fn resident_constants(
     if !scan.list(body) {
         return Vec::new();
     }
-    let spare = (program.target.registers as usize).saturating_sub(scan.peak() + RESERVED);
+    let spare = (program.features.registers as usize).saturating_sub(scan.peak() + RESERVED);
     let mut constants: Vec<_> = scan.savings.into_iter().collect();
     constants.retain(|&(_, saving)| saving > 0);
     constants.sort_unstable_by_key(|&(reg, saving)| (Reverse(saving), reg));
@@ -44,7 +44,7 @@ impl Type {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Holder {
     Reg(Reg),
-    Slot(Slot),
+    Variable(Variable),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,7 +53,7 @@ enum Life {
     Throughout,
     /// From one instruction up to another.
     Between(usize, usize),
-    /// A copy of a slot that lives throughout, which shares its register.
+    /// A copy of a variable that lives throughout, which shares its register.
     Shared,
 }
 
@@ -99,12 +99,12 @@ impl Scan<'_> {
         let fresh = Life::Between(self.now, self.now);
         match *inst {
             Inst::Def(reg, ref calc) if program.ty(reg).in_vector_register() => {
-                let shared = matches!(*calc, Calc::Get(slot)
-                    if self.touch(Holder::Slot(slot), Life::Throughout) == Life::Throughout);
+                let shared = matches!(*calc, Calc::Get(variable)
+                    if self.touch(Holder::Variable(variable), Life::Throughout) == Life::Throughout);
                 self.touch(Holder::Reg(reg), if shared { Life::Shared } else { fresh });
             }
-            Inst::Set(slot, reg) if program.ty(reg).in_vector_register() => {
-                self.touch(Holder::Slot(slot), fresh);
+            Inst::Set(variable, reg) if program.ty(reg).in_vector_register() => {
+                self.touch(Holder::Variable(variable), fresh);
             }
             _ => {}
         }

@@ -21,7 +21,7 @@ struct Scope {
     id: u32,
     kind: ScopeKind,
     insts: Vec<Inst>,
-    /// How many writes to slots there had been when it was opened.
+    /// How many writes to variables there had been when it was opened.
     writes_before: u32,
 }
 
@@ -44,8 +44,8 @@ pub struct Builder {
     origins: SecondaryMap<Reg, Origin>,
     known: FxHashMap<(Type, Calc), Reg>,
     constants: FxHashMap<(Type, Constant), Reg>,
-    /// What slots are known to hold.
-    slot_values: FxHashMap<Slot, Reg>,
+    /// What variables are known to hold.
+    variable_values: FxHashMap<Variable, Reg>,
     writes: u32,
     strands: Vec<Vec<Inst>>,
     store_is_queued: bool,
@@ -53,13 +53,13 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn new(target: Target, optimize: bool) -> Self {
-        let (regs, slots, labels) = (PrimaryMap::new(), PrimaryMap::new(), PrimaryMap::new());
+    pub fn new(features: Features, optimize: bool) -> Self {
+        let (regs, variables, labels) = (PrimaryMap::new(), PrimaryMap::new(), PrimaryMap::new());
         Builder {
             program: Program {
-                target,
+                features,
                 regs,
-                slots,
+                variables,
                 labels,
                 body: Vec::new(),
             },
@@ -75,7 +75,7 @@ impl Builder {
             origins: SecondaryMap::new(),
             known: FxHashMap::default(),
             constants: FxHashMap::default(),
-            slot_values: FxHashMap::default(),
+            variable_values: FxHashMap::default(),
             writes: 0,
             strands: Vec::new(),
             store_is_queued: false,
@@ -89,8 +89,8 @@ impl Builder {
         self.program
     }
 
-    pub fn target(&self) -> Target {
-        self.program.target
+    pub fn features(&self) -> Features {
+        self.program.features
     }
 
     pub fn ty(&self, reg: Reg) -> Type {
@@ -217,7 +217,9 @@ impl Builder {
     fn can_overtake_strands(&self, inst: &Inst) -> bool {
         match inst {
             _ if self.strand.is_some() => true,
-            Inst::Def(_, Calc::Get(slot)) | Inst::Set(slot, _) => !self.program.slots[*slot].vector,
+            Inst::Def(_, Calc::Get(variable)) | Inst::Set(variable, _) => {
+                !self.program.variables[*variable].vector
+            }
             Inst::Def(_, calc) => calc.is_pure() || !(calc.has_effect() || self.store_is_queued),
             _ => false,
         }
@@ -260,7 +262,7 @@ impl Builder {
             writes_before: self.writes,
         });
         if kind == ScopeKind::Loop {
-            self.slot_values = FxHashMap::default();
+            self.variable_values = FxHashMap::default();
         }
     }
 
@@ -268,7 +270,7 @@ impl Builder {
         self.flush();
         let scope = self.scopes.pop().expect("a scope is open");
         if scope.writes_before != self.writes {
-            self.slot_values = FxHashMap::default();
+            self.variable_values = FxHashMap::default();
         }
         scope.insts
     }
@@ -277,32 +279,33 @@ impl Builder {
         self.program.labels.push(())
     }
 
-    pub fn slot(&mut self, ty: Type) -> Slot {
-        self.program.slots.push(ty)
+    pub fn variable(&mut self, ty: Type) -> Variable {
+        self.program.variables.push(ty)
     }
 
-    /// A slot that starts as `value`.
-    pub fn slot_of(&mut self, value: Reg) -> Slot {
-        let slot = self.slot(self.ty(value));
-        self.set(slot, value);
-        slot
+    /// A variable that starts as `value`.
+    pub fn variable_of(&mut self, value: Reg) -> Variable {
+        let variable = self.variable(self.ty(value));
+        self.set(variable, value);
+        variable
     }
 
-    pub fn get(&mut self, slot: Slot) -> Reg {
+    pub fn get(&mut self, variable: Variable) -> Reg {
         let known = self
-            .slot_values
-            .get(&slot)
+            .variable_values
+            .get(&variable)
             .copied()
             .filter(|&reg| self.optimize && self.is_visible(reg));
-        let value = known.unwrap_or_else(|| self.def(self.program.slots[slot], Calc::Get(slot)));
-        self.slot_values.insert(slot, value);
+        let value = known
+            .unwrap_or_else(|| self.def(self.program.variables[variable], Calc::Get(variable)));
+        self.variable_values.insert(variable, value);
         value
     }
 
-    pub fn set(&mut self, slot: Slot, value: Reg) {
-        debug_assert_eq!(self.program.slots[slot], self.ty(value));
-        self.push(Inst::Set(slot, value));
-        self.slot_values.insert(slot, value);
+    pub fn set(&mut self, variable: Variable, value: Reg) {
+        debug_assert_eq!(self.program.variables[variable], self.ty(value));
+        self.push(Inst::Set(variable, value));
+        self.variable_values.insert(variable, value);
         self.writes += 1;
     }
 }
@@ -383,7 +386,7 @@ pub trait Flow: Sized {
         if self.builder().program.splat_constant(end) == Some(step) {
             return body(self, zero);
         }
-        let counter = self.builder().slot_of(zero);
+        let counter = self.builder().variable_of(zero);
         self.repeat(|this, label| {
             let index = this.builder().get(counter);
             body(this, index);

@@ -108,7 +108,7 @@ impl Builder {
             Calc::Splat(a) => bits(a)?,
             Calc::Extract(a, from) => self.constant_lane(a, from.into())?,
             Calc::Permute(a, ref indices) => self.constant_lane(a, indices[lane].into())?,
-            Calc::MaskBits(mask) => (0..self.target().lanes as usize)
+            Calc::MaskBits(mask) => (0..self.features().lanes as usize)
                 .map(|lane| Some((self.constant_lane(mask, lane)? & 1) << lane))
                 .sum::<Option<u64>>()?,
             _ => return None,

@@ -1,7 +1,7 @@
 //! The lane form: machine-level code whose values each fit one scalar or vector register.
 //!
 //! Threads, masks and narrow types are gone by now, and no operation names a vector width: a
-//! [`Program`] is built for the [`Target`] that a back end describes, and uses only what that has.
+//! [`Program`] is built for the [`Features`] that a back end describes, and uses only what that has.
 //! A back end translates it one instruction at a time, in order.
 
 mod builder;
@@ -22,8 +22,8 @@ entity_impl!(Reg, "r");
 
 /// A mutable variable. Reading one that was not set on this path gives unspecified bits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Slot(u32);
-entity_impl!(Slot, "slot");
+pub struct Variable(u32);
+entity_impl!(Variable, "var");
 
 /// Names a loop or block.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,7 +32,7 @@ entity_impl!(Label, "l");
 
 /// What a back end offers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Target {
+pub struct Features {
     /// The 32-bit lanes in a vector register. It holds half as many 64-bit lanes.
     pub lanes: u32,
     /// The vector registers.
@@ -108,9 +108,9 @@ pub struct Address {
     pub offset: i32,
 }
 
-/// How each lane lies in memory. The narrow formats go with `I32`: a load extends, a store truncates.
+/// How each lane lies in memory. The narrow kinds go with `I32`: a load extends, a store truncates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Format {
+pub enum Storage {
     Whole,
     U8,
     I8,
@@ -215,7 +215,7 @@ pub enum Conversion {
 pub enum Calc {
     /// The function's `I64` argument.
     Argument,
-    Get(Slot),
+    Get(Variable),
     Unary(Unary, Reg),
     Binary(Binary, Reg, Reg),
     /// Shifts an integer by an `I32` scalar, or a vector by a vector of its type. The amount is
@@ -251,7 +251,7 @@ pub enum Calc {
     /// An `I32` with bit `i` set if lane `i` of an `I32` mask is on.
     MaskBits(Reg),
     /// A scalar, or consecutive lanes.
-    Load(Format, Address),
+    Load(Storage, Address),
     /// Consecutive lanes under a mask with lanes of their size. The others are zero, and not read.
     MaskedLoad(Address, Reg),
     /// 32-bit lanes from `base + indices * scale + offset`, with signed `I32` indices. Lanes that
@@ -263,14 +263,14 @@ pub enum Calc {
         offset: i32,
         mask: Option<Reg>,
     },
-    /// Reads an aligned integer scalar with acquire ordering. The format is `Whole` or `U16`.
-    AtomicLoad(Format, Address),
+    /// Reads an aligned integer scalar with acquire ordering. The storage is `Whole` or `U16`.
+    AtomicLoad(Storage, Address),
     /// Adds to an aligned integer, sequentially consistent, and gives the old value.
     AtomicAdd(Address, Reg),
-    /// A sequentially consistent compare-and-swap that gives the old value. The format is `Whole`
+    /// A sequentially consistent compare-and-swap that gives the old value. The storage is `Whole`
     /// or `U16`.
     CompareExchange {
-        format: Format,
+        storage: Storage,
         address: Address,
         expected: Reg,
         new: Reg,
@@ -290,9 +290,9 @@ pub enum Cold {
 #[derive(Clone, Debug)]
 pub enum Inst {
     Def(Reg, Calc),
-    Set(Slot, Reg),
+    Set(Variable, Reg),
     /// Writes a scalar, or consecutive lanes.
-    Store(Format, Address, Reg),
+    Store(Storage, Address, Reg),
     /// `(address, value, mask)`: writes the lanes that are on, and touches no others.
     MaskedStore(Address, Reg, Reg),
     /// A hint that this address will soon be read. It never faults, and may be ignored.
@@ -321,9 +321,9 @@ pub enum Inst {
 /// An `extern "C" fn(*mut u8) -> u32`.
 #[derive(Clone, Debug)]
 pub struct Program {
-    pub target: Target,
+    pub features: Features,
     pub regs: PrimaryMap<Reg, RegInfo>,
-    pub slots: PrimaryMap<Slot, Type>,
+    pub variables: PrimaryMap<Variable, Type>,
     pub labels: PrimaryMap<Label, ()>,
     pub body: Vec<Inst>,
 }

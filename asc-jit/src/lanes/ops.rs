@@ -67,7 +67,7 @@ impl Builder {
 
     /// The lanes in a vector of this type.
     pub fn lanes_of(&self, elem: Elem) -> u32 {
-        self.target().lanes * 4 / elem.bytes()
+        self.features().lanes * 4 / elem.bytes()
     }
 
     /// The bits of one lane of a constant.
@@ -183,12 +183,12 @@ impl Builder {
         self.def(Type::vector(self.ty(scalar).elem), Calc::Splat(scalar))
     }
 
-    pub fn load(&mut self, ty: Type, format: Format, address: Address) -> Reg {
-        self.def(ty, Calc::Load(format, address))
+    pub fn load(&mut self, ty: Type, storage: Storage, address: Address) -> Reg {
+        self.def(ty, Calc::Load(storage, address))
     }
 
-    pub fn store(&mut self, format: Format, address: Address, value: Reg) {
-        self.push(Inst::Store(format, address, value));
+    pub fn store(&mut self, storage: Storage, address: Address, value: Reg) {
+        self.push(Inst::Store(storage, address, value));
     }
 
     /// A pointer as an address, regrouped so that only its innermost term is added in the loop.

@@ -2,12 +2,12 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Address, Calc, Cold, Constant, Elem, Format, Inst, Program, Reg, Type};
+use super::{Address, Calc, Cold, Constant, Elem, Inst, Program, Reg, Storage, Type};
 
 impl Display for Program {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        for (slot, &ty) in &self.slots {
-            writeln!(f, "{slot}: {}", self.type_text(ty))?;
+        for (variable, &ty) in &self.variables {
+            writeln!(f, "{variable}: {}", self.type_text(ty))?;
         }
         self.write_list(f, &self.body, 0)
     }
@@ -39,8 +39,10 @@ impl Program {
                 let ty = self.type_text(self.ty(result));
                 format!("{result}: {ty} = {}", self.calc_text(calc))
             }
-            Inst::Set(slot, a) => format!("{slot} = {}", reg(a)),
-            Inst::Store(format, to, a) => format!("store{} {}, {}", suffix(format), at(to), reg(a)),
+            Inst::Set(variable, a) => format!("{variable} = {}", reg(a)),
+            Inst::Store(storage, to, a) => {
+                format!("store{} {}, {}", suffix(storage), at(to), reg(a))
+            }
             Inst::MaskedStore(to, a, mask) => {
                 format!("store {}, {} if {}", at(to), reg(a), reg(mask))
             }
@@ -72,7 +74,7 @@ impl Program {
         };
         match *calc {
             Calc::Argument => "argument".into(),
-            Calc::Get(slot) => slot.to_string(),
+            Calc::Get(variable) => variable.to_string(),
             Calc::Unary(op, _) => apply(&name(op)),
             Calc::Binary(op, ..) => apply(&name(op)),
             Calc::Shift(op, ..) => apply(&format!("shift_{}", name(op))),
@@ -93,7 +95,7 @@ impl Program {
             Calc::Insert(_, lane, _) => apply(&format!("insert.{lane}")),
             Calc::Permute(a, ref indices) => format!("permute {}, {indices:?}", reg(a)),
             Calc::MaskBits(_) => apply("mask_bits"),
-            Calc::Load(format, from) => format!("load{} {}", suffix(format), at(from)),
+            Calc::Load(storage, from) => format!("load{} {}", suffix(storage), at(from)),
             Calc::MaskedLoad(from, mask) => format!("load {} if {}", at(from), reg(mask)),
             Calc::Gather {
                 base,
@@ -110,22 +112,24 @@ impl Program {
                 let mask = mask.map(|mask| format!(" if {}", reg(mask)));
                 format!("gather {from}{}", mask.unwrap_or_default())
             }
-            Calc::AtomicLoad(format, from) => format!("atomic_load{} {}", suffix(format), at(from)),
+            Calc::AtomicLoad(storage, from) => {
+                format!("atomic_load{} {}", suffix(storage), at(from))
+            }
             Calc::AtomicAdd(to, a) => format!("atomic_add {}, {}", at(to), reg(a)),
             Calc::CompareExchange {
-                format,
+                storage,
                 address,
                 expected,
                 new,
             } => {
                 let operands = [at(address), reg(expected), reg(new)].join(", ");
-                format!("compare_exchange{} {operands}", suffix(format))
+                format!("compare_exchange{} {operands}", suffix(storage))
             }
         }
     }
 
     fn type_text(&self, ty: Type) -> String {
-        let lanes = self.target.lanes * 4 / ty.elem.bytes();
+        let lanes = self.features.lanes * 4 / ty.elem.bytes();
         if ty.vector {
             format!("{}x{lanes}", name(ty.elem))
         } else {
@@ -168,9 +172,9 @@ impl Program {
     }
 }
 
-fn suffix(format: Format) -> String {
-    match format {
-        Format::Whole => String::new(),
+fn suffix(storage: Storage) -> String {
+    match storage {
+        Storage::Whole => String::new(),
         narrow => format!(".{}", name(narrow)),
     }
 }

@@ -249,7 +249,7 @@ impl Vectorizer<'_> {
             Expr::Binary(BinaryOp::Div | BinaryOp::Rem | BinaryOp::MulHigh, a, _) => {
                 !is_wide_int(self.ty(a))
             }
-            Expr::Binary(BinaryOp::Shl | BinaryOp::Shr, ..) => self.b.target().lane_shifts,
+            Expr::Binary(BinaryOp::Shl | BinaryOp::Shr, ..) => self.b.features().lane_shifts,
             Expr::Cast(to, a) => {
                 !(is_wide_int(to) && self.ty(a).is_float()
                     || to.is_float() && is_wide_int(self.ty(a)))

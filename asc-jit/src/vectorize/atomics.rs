@@ -4,7 +4,7 @@ use asc_ir::{AtomicOp, BinaryOp, Expr, Ty, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::arithmetic::{binary, normalize};
-use super::memory::{format_of, load_scalar, store_scalar};
+use super::memory::{load_scalar, storage_of, store_scalar};
 use super::{Pieces, Vectorizer, elem_of};
 use crate::lanes::{Builder, Calc, Compare, Flow, Reg, Type};
 
@@ -33,7 +33,7 @@ fn in_block(b: &mut Builder, expr: Expr, ty: Ty, operands: &[Reg]) -> Reg {
 
 fn across_workers(b: &mut Builder, expr: Expr, ty: Ty, operands: &[Reg]) -> Reg {
     let (address, bits) = (b.address(operands[0]), ty.unsigned());
-    let (format, word) = (format_of(bits), Type::scalar(elem_of(bits)));
+    let (storage, word) = (storage_of(bits), Type::scalar(elem_of(bits)));
     let to_bits = |b: &mut Builder, value| {
         let value = b.bitcast(word.elem, value);
         normalize(b, bits, value)
@@ -43,7 +43,7 @@ fn across_workers(b: &mut Builder, expr: Expr, ty: Ty, operands: &[Reg]) -> Reg 
         normalize(b, ty, value)
     };
     let old = match expr {
-        Expr::AtomicLoad(..) => b.def(word, Calc::AtomicLoad(format, address)),
+        Expr::AtomicLoad(..) => b.def(word, Calc::AtomicLoad(storage, address)),
         Expr::Atomic(AtomicOp::Add, ..) if ty.is_int() => {
             b.def(word, Calc::AtomicAdd(address, operands[1]))
         }
@@ -52,7 +52,7 @@ fn across_workers(b: &mut Builder, expr: Expr, ty: Ty, operands: &[Reg]) -> Reg 
             b.def(
                 word,
                 Calc::CompareExchange {
-                    format,
+                    storage,
                     address,
                     expected,
                     new,
@@ -60,8 +60,8 @@ fn across_workers(b: &mut Builder, expr: Expr, ty: Ty, operands: &[Reg]) -> Reg 
             )
         }
         _ => {
-            let first = b.def(word, Calc::AtomicLoad(format, address));
-            let seen = b.slot_of(first);
+            let first = b.def(word, Calc::AtomicLoad(storage, address));
+            let seen = b.variable_of(first);
             b.repeat(|b, done| {
                 let expected = b.get(seen);
                 let old = from_bits(b, expected);
@@ -70,7 +70,7 @@ fn across_workers(b: &mut Builder, expr: Expr, ty: Ty, operands: &[Reg]) -> Reg 
                 let found = b.def(
                     word,
                     Calc::CompareExchange {
-                        format,
+                        storage,
                         address,
                         expected,
                         new,
@@ -112,7 +112,7 @@ impl Vectorizer<'_> {
                 if ty.is_int() && self.is_uniform(pointer) =>
             {
                 let zero = self.b.constant(Type::scalar(elem_of(ty)), 0);
-                let total = self.b.slot_of(zero);
+                let total = self.b.variable_of(zero);
                 self.each_lane(&mask, &[addend], true, |this, addend, _| {
                     let so_far = this.b.get(total);
                     let sum = binary(&mut this.b, BinaryOp::Add, ty, so_far, addend[0]);

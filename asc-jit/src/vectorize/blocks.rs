@@ -5,11 +5,11 @@ use std::mem::offset_of;
 use asc_ir::{Expr, Kernel, MAX_SHARED_BYTES, Memory, Op, Space, Ty, walk};
 use cranelift_entity::SecondaryMap;
 
-use super::{Vectorizer, memory::format_of};
+use super::{Vectorizer, memory::storage_of};
 use crate::CompileError;
+use crate::aligned::AlignedBytes;
 use crate::frame::{ALIGNMENT, FIRST_ALLOCATION, GANG_BYTES, Header, status};
-use crate::lanes::{Address, Binary, Cold, Compare, Flow, Format, Inst, Reg, Type};
-use crate::storage::Storage;
+use crate::lanes::{Address, Binary, Cold, Compare, Flow, Inst, Reg, Storage, Type};
 
 /// Offsets into the frame must fit an address's displacement, with room to spare.
 const LARGEST_FRAME: u64 = 1 << 29;
@@ -43,7 +43,7 @@ impl Vectorizer<'_> {
     }
 
     fn read_header(&mut self, ty: Type, offset: usize) -> Reg {
-        self.b.load(ty, Format::Whole, self.header(offset))
+        self.b.load(ty, Storage::Whole, self.header(offset))
     }
 
     pub(super) fn run_blocks(&mut self) {
@@ -56,7 +56,7 @@ impl Vectorizer<'_> {
             };
             let value = self.b.load(
                 Type::scalar(super::elem_of(ty)),
-                format_of(ty),
+                storage_of(ty),
                 Address::new(args, 8 * word),
             );
             self.params.push(value);
@@ -72,7 +72,7 @@ impl Vectorizer<'_> {
             let remaining = this.read_header(Type::I64, offset_of!(Header, remaining));
             let remaining = this.b.binary_imm(Binary::Sub, remaining, 1);
             this.b.store(
-                Format::Whole,
+                Storage::Whole,
                 this.header(offset_of!(Header, remaining)),
                 remaining,
             );
@@ -91,13 +91,13 @@ impl Vectorizer<'_> {
         let at = offset_of!(Header, block) + 4 * axis;
         let position = self.read_header(Type::I32, at);
         let next = self.b.binary_imm(Binary::Add, position, 1);
-        self.b.store(Format::Whole, self.header(at), next);
+        self.b.store(Storage::Whole, self.header(at), next);
         if axis < 2 {
             let extent = self.read_header(Type::I32, offset_of!(Header, grid) + 4 * axis);
             let wraps = self.b.compare(Compare::Eq, next, extent);
             self.when(wraps, Cold::Then, |this| {
                 let zero = this.b.i32(0);
-                this.b.store(Format::Whole, this.header(at), zero);
+                this.b.store(Storage::Whole, this.header(at), zero);
                 this.next_block(axis + 1);
             });
         }
@@ -105,7 +105,7 @@ impl Vectorizer<'_> {
 
     pub(super) fn return_if_stopped(&mut self) {
         let flag = self.read_header(Type::I64, offset_of!(Header, stop));
-        let stopped = self.b.load(Type::I32, Format::U8, Address::new(flag, 0));
+        let stopped = self.b.load(Type::I32, Storage::U8, Address::new(flag, 0));
         self.when(stopped, Cold::Then, |this| {
             this.b.push(Inst::Return(status::DONE))
         });
@@ -128,7 +128,7 @@ impl Vectorizer<'_> {
                 Space::Constant(bytes) => {
                     let table = self.tables.entry(memory);
                     self.b
-                        .i64(table.or_insert_with(|| Storage::of(bytes)).address())
+                        .i64(table.or_insert_with(|| AlignedBytes::of(bytes)).address())
                 }
                 _ => self
                     .b

@@ -4,7 +4,7 @@ use asc_ir::{Ty, Value};
 use smallvec::smallvec;
 
 use super::{Pieces, Vectorizer};
-use crate::lanes::{Binary, Builder, Calc, Conversion, Elem, Format, Reg, Type};
+use crate::lanes::{Binary, Builder, Calc, Conversion, Elem, Reg, Storage, Type};
 
 impl Vectorizer<'_> {
     pub(super) fn ballot(&mut self, vote: Value) -> Pieces {
@@ -44,7 +44,7 @@ impl Vectorizer<'_> {
             let source = this.b.convert(Conversion::ZeroExtend, Elem::I64, source);
             this.b.load(
                 Type::scalar(elem),
-                Format::Whole,
+                Storage::Whole,
                 this.in_row(row, elem, source),
             )
         };
@@ -69,12 +69,12 @@ impl Vectorizer<'_> {
             self.for_lanes(&every_lane, false, |this, lane| {
                 let source = this.b.load(
                     Type::I32,
-                    Format::Whole,
+                    Storage::Whole,
                     this.in_row(source_row, Elem::I32, lane),
                 );
                 let value = read(this, source);
                 this.b
-                    .store(Format::Whole, this.in_row(moved, elem, lane), value);
+                    .store(Storage::Whole, this.in_row(moved, elem, lane), value);
             });
             self.take_row(moved, elem)
         }
@@ -82,7 +82,7 @@ impl Vectorizer<'_> {
 
     /// Moves lanes in registers, if their sources are constants.
     fn permute(&mut self, pieces: &[Reg], sources: &[Reg]) -> Option<Pieces> {
-        let lanes = self.b.target().lanes as usize;
+        let lanes = self.b.features().lanes as usize;
         let table = |&source: &Reg| {
             (0..lanes)
                 .map(|lane| Some(self.b.constant_lane(source, lane)? as usize))

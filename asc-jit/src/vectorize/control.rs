@@ -2,7 +2,7 @@
 
 use asc_ir::{Expr, Label, Op, Stmt, Value, any_stmt};
 
-use super::{Pieces, Slots, Vectorizer};
+use super::{Pieces, Variables, Vectorizer};
 use crate::lanes::{self, Binary, Cold, Flow, Inst, Reg};
 
 /// An arm of up to this many statements that touch no memory is cheaper to run than to skip.
@@ -16,7 +16,7 @@ pub struct Frame {
     /// Whether lanes may wait at its end.
     parted: bool,
     /// For a label at which lanes wait: the lanes that do not.
-    staying: Slots,
+    staying: Variables,
     pub is_loop: bool,
 }
 
@@ -59,7 +59,7 @@ impl Vectorizer<'_> {
             if self.frames[target + 1..].iter().any(|frame| frame.parted) {
                 self.depart(target, &taken);
             } else {
-                self.set_slots(&self.frames[target].staying.clone(), &others);
+                self.set_variables(&self.frames[target].staying.clone(), &others);
                 self.departures.push(target);
             }
             self.mask = others;
@@ -83,7 +83,7 @@ impl Vectorizer<'_> {
                 label: None,
                 end,
                 parted: true,
-                staying: Slots::new(),
+                staying: Variables::new(),
                 is_loop: false,
             });
             this.statements(body);
@@ -119,7 +119,7 @@ impl Vectorizer<'_> {
                 this.mask = if staying.is_empty() {
                     entry
                 } else {
-                    this.get_slots(&staying)
+                    this.get_variables(&staying)
                 };
                 let escapes = this
                     .gang
@@ -146,11 +146,11 @@ impl Vectorizer<'_> {
             .as_ref()
             .is_some_and(|gang| gang.divergence.is_divergent(label));
         let staying = if parted {
-            self.new_slots(&entry)
+            self.new_variables(&entry)
         } else {
-            Slots::new()
+            Variables::new()
         };
-        self.set_slots(&staying, &entry);
+        self.set_variables(&staying, &entry);
         self.frames.push(Frame {
             label: Some(label),
             end: None,
@@ -186,15 +186,15 @@ impl Vectorizer<'_> {
 
     /// Makes these lanes wait at the end of a frame.
     fn depart(&mut self, target: usize, lanes: &[Reg]) {
-        let slots = self.frames[target].staying.clone();
-        let staying = self.get_slots(&slots);
+        let variables = self.frames[target].staying.clone();
+        let staying = self.get_variables(&variables);
         let staying = self.zip(Binary::AndNot, &staying, lanes);
-        self.set_slots(&slots, &staying);
+        self.set_variables(&variables, &staying);
         self.departures.push(target);
     }
 
     fn exclude_waiting(&mut self, frame: usize) {
-        let staying = self.get_slots(&self.frames[frame].staying.clone());
+        let staying = self.get_variables(&self.frames[frame].staying.clone());
         self.mask = self.zip(Binary::And, &self.mask.clone(), &staying);
     }
 

@@ -9,7 +9,7 @@ use super::{Pieces, Vectorizer, elem_of};
 use crate::analysis::Shape;
 use crate::frame::GANG_BYTES;
 use crate::lanes::{
-    Address, Binary, Cold, Compare, Conversion, Elem, Flow, Format, Reg, Type, Unary,
+    Address, Binary, Cold, Compare, Conversion, Elem, Flow, Reg, Storage, Type, Unary,
 };
 
 /// Larger gangs are looped over.
@@ -30,21 +30,21 @@ impl Vectorizer<'_> {
     }
 
     pub(super) fn put_row(&mut self, row: Address, pieces: &[Reg]) {
-        let bytes = 4 * self.b.target().lanes as i32;
+        let bytes = 4 * self.b.features().lanes as i32;
         for (piece, &value) in (0..).zip(pieces) {
-            self.b.store(Format::Whole, row.plus(piece * bytes), value);
+            self.b.store(Storage::Whole, row.plus(piece * bytes), value);
         }
     }
 
     pub(super) fn take_row(&mut self, row: Address, elem: Elem) -> Pieces {
         let (bytes, count) = (
-            4 * self.b.target().lanes as i32,
+            4 * self.b.features().lanes as i32,
             self.piece_count(elem) as i32,
         );
         (0..count)
             .map(|piece| {
                 self.b
-                    .load(Type::vector(elem), Format::Whole, row.plus(piece * bytes))
+                    .load(Type::vector(elem), Storage::Whole, row.plus(piece * bytes))
             })
             .collect()
     }
@@ -115,7 +115,7 @@ impl Vectorizer<'_> {
             (_, Some(row)) => {
                 let bits = self.b.load(
                     Type::scalar(elem),
-                    Format::Whole,
+                    Storage::Whole,
                     self.in_row(row, elem, lane),
                 );
                 if ty == Ty::Bool {
@@ -158,7 +158,7 @@ impl Vectorizer<'_> {
             }
             return;
         }
-        let left = self.b.slot_of(bits);
+        let left = self.b.variable_of(bits);
         self.repeat(|this, done| {
             let bits = this.b.get(left);
             let lane = this.b.unary(Unary::TrailingZeros, bits);
@@ -232,7 +232,7 @@ impl Vectorizer<'_> {
         let row = self.with_lanes(mask, values, unroll, |this, scalars, lane, row| {
             let result = body(this, scalars);
             this.b
-                .store(Format::Whole, this.in_row(row, elem, lane), result);
+                .store(Storage::Whole, this.in_row(row, elem, lane), result);
         });
         self.take_row(row, elem)
     }

@@ -41,28 +41,28 @@ impl GangSize {
         region: &Threads,
         options: &Options,
     ) -> Self {
-        let target = options.backend.target();
-        let divergence = Divergence::of(kernel, definitions, region, Scope::Gang(target.lanes));
+        let features = options.backend.features();
+        let divergence = Divergence::of(kernel, definitions, region, Scope::Gang(features.lanes));
         let pressure = register_pressure(kernel, &region.body, |value| {
             divergence.shape(value).stride().is_none()
         });
         let registers = match options.interleave {
             false => 1,
-            true if 4 * pressure + SPARE_REGISTERS <= target.registers => 4,
+            true if 4 * pressure + SPARE_REGISTERS <= features.registers => 4,
             true => 2,
         };
-        let side_by_side = (registers * target.lanes).min(WARP_SIZE);
+        let side_by_side = (registers * features.lanes).min(WARP_SIZE);
         let lanes = match (region.mode, kernel.as_constant(region.shape[0])) {
             (Mode::Lockstep, _) => LOCKSTEP_LANES,
             _ if has_collectives(&region.body) => WARP_SIZE,
             (_, Some(width)) => {
                 let evenly = 1 << width.trailing_zeros();
-                let fitting = if evenly >= target.lanes {
+                let fitting = if evenly >= features.lanes {
                     evenly
                 } else {
                     (width as u32).next_power_of_two()
                 };
-                fitting.clamp(target.lanes, side_by_side)
+                fitting.clamp(features.lanes, side_by_side)
             }
             (_, None) => side_by_side,
         };

@@ -3,10 +3,10 @@
 use asc_ir::{BinaryOp, Expr, Param, Ty, Value};
 
 use super::collectives::pick_lanes;
-use super::memory::format_of;
+use super::memory::storage_of;
 use super::{Pieces, Vectorizer, elem_of};
 use crate::analysis::{Root, Shape};
-use crate::lanes::{Address, Binary, Calc, Compare, Conversion, Elem, Format, Reg, Shift, Type};
+use crate::lanes::{Address, Binary, Calc, Compare, Conversion, Elem, Reg, Shift, Storage, Type};
 
 /// Offsets below this fit the signed lanes of a gather.
 const REACH: u64 = 1 << 31;
@@ -16,7 +16,7 @@ const LONGEST_SKIP: u64 = 4;
 impl Vectorizer<'_> {
     pub(super) fn gather(&mut self, ty: Ty, pointer: Value) -> Pieces {
         let mask = self.mask.clone();
-        if ty.bytes() == 8 || self.b.target().gather && ty.bytes() != 4 {
+        if ty.bytes() == 8 || self.b.features().gather && ty.bytes() != 4 {
             return self.load_each(ty, pointer, true);
         }
         if let Shape::Affine { stride, .. } = self.shape(pointer)
@@ -29,7 +29,7 @@ impl Vectorizer<'_> {
         }
         if let Shape::Affine { stride, .. } = self.shape(pointer)
             && (stride as i64).unsigned_abs() < 1 << 24
-            && (self.b.target().gather || self.is_full(&mask))
+            && (self.b.features().gather || self.is_full(&mask))
         {
             let (first, steps) = (
                 self.scalar(pointer),
@@ -76,7 +76,7 @@ impl Vectorizer<'_> {
     /// Loads every `step`th 32-bit element, reading nothing beyond the first and the last.
     fn load_skipping(&mut self, ty: Ty, pointer: Value, step: i64) -> Pieces {
         let (first, vector) = (self.scalar(pointer), Type::vector(elem_of(ty)));
-        let (address, lanes) = (self.b.address(first), i64::from(self.b.target().lanes));
+        let (address, lanes) = (self.b.address(first), i64::from(self.b.features().lanes));
         let span = step.abs() * (lanes - 1) + 1;
         let lowest = step.min(0) * (lanes - 1);
         let starts: Vec<i64> = (0..step.abs())
@@ -95,7 +95,7 @@ impl Vectorizer<'_> {
             let load = |start| {
                 b.load(
                     vector,
-                    Format::Whole,
+                    Storage::Whole,
                     address.plus(4 * (base + start) as i32),
                 )
             };
@@ -157,9 +157,9 @@ impl Vectorizer<'_> {
         scale: u8,
         mask: &[Reg],
     ) -> Pieces {
-        let (vector, target) = (Type::vector(elem_of(ty)), self.b.target());
+        let (vector, features) = (Type::vector(elem_of(ty)), self.b.features());
         self.build(indices.len(), |b, piece| {
-            if target.gather {
+            if features.gather {
                 let mask = Some(mask[piece]).filter(|&mask| !b.is_all(mask, u64::MAX));
                 return b.def(
                     vector,
@@ -173,7 +173,7 @@ impl Vectorizer<'_> {
                 );
             }
             let indices = b.and(indices[piece], mask[piece]);
-            (0..target.lanes as u8).fold(b.constant(vector, 0), |gathered, lane| {
+            (0..features.lanes as u8).fold(b.constant(vector, 0), |gathered, lane| {
                 let index = b.def(Type::I32, Calc::Extract(indices, lane));
                 let address = match b.program.splat_constant(index) {
                     Some(index) => Address::new(base, (index as u32).wrapping_mul(scale.into())),
@@ -183,7 +183,7 @@ impl Vectorizer<'_> {
                         offset: 0,
                     },
                 };
-                let value = b.load(Type::scalar(vector.elem), format_of(ty), address);
+                let value = b.load(Type::scalar(vector.elem), storage_of(ty), address);
                 b.def(vector, Calc::Insert(gathered, lane, value))
             })
         })

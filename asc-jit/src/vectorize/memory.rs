@@ -5,30 +5,30 @@ use smallvec::smallvec;
 
 use super::{Pieces, Vectorizer, elem_of};
 use crate::analysis::Root;
-use crate::lanes::{Address, Builder, Calc, Cold, Flow, Format, Inst, Reg, Type};
+use crate::lanes::{Address, Builder, Calc, Cold, Flow, Inst, Reg, Storage, Type};
 
 const CACHE_LINE: usize = 64;
 /// How far ahead of a load to fetch.
 const PREFETCH_BYTES: i32 = 1024;
 
-pub fn format_of(ty: Ty) -> Format {
+pub fn storage_of(ty: Ty) -> Storage {
     match ty {
-        Ty::U8 => Format::U8,
-        Ty::I8 => Format::I8,
-        Ty::U16 => Format::U16,
-        Ty::I16 => Format::I16,
-        _ => Format::Whole,
+        Ty::U8 => Storage::U8,
+        Ty::I8 => Storage::I8,
+        Ty::U16 => Storage::U16,
+        Ty::I16 => Storage::I16,
+        _ => Storage::Whole,
     }
 }
 
 pub fn load_scalar(b: &mut Builder, ty: Ty, pointer: Reg) -> Reg {
     let address = b.address(pointer);
-    b.load(Type::scalar(elem_of(ty)), format_of(ty), address)
+    b.load(Type::scalar(elem_of(ty)), storage_of(ty), address)
 }
 
 pub fn store_scalar(b: &mut Builder, ty: Ty, pointer: Reg, value: Reg) {
     let address = b.address(pointer);
-    b.store(format_of(ty), address, value);
+    b.store(storage_of(ty), address, value);
 }
 
 /// The accesses of a lockstep region whose strands have not been laid out yet.
@@ -98,7 +98,7 @@ impl Vectorizer<'_> {
             (Masking::None, follows)
         } else if self.is_in_frame(pointer) {
             (Masking::Blend, follows)
-        } else if self.b.target().masked_memory && ty.bytes() >= 4 {
+        } else if self.b.features().masked_memory && ty.bytes() >= 4 {
             (Masking::Instruction, follows)
         } else {
             let all_on = self.all(&mask);
@@ -141,7 +141,7 @@ impl Vectorizer<'_> {
                 (address, mask) if masking == Masking::Instruction && !b.is_all(mask, u64::MAX) => {
                     b.def(vector, Calc::MaskedLoad(address, mask))
                 }
-                (address, _) => b.load(vector, format_of(ty), address),
+                (address, _) => b.load(vector, storage_of(ty), address),
             })
         };
         self.usually(possible, vector.elem, whole, |this| {
@@ -189,15 +189,15 @@ impl Vectorizer<'_> {
             this.for_pieces(places.len(), |b, piece| match places[piece] {
                 (_, mask) if b.is_all(mask, 0) => {}
                 (address, mask) if b.is_all(mask, u64::MAX) => {
-                    b.store(format_of(ty), address, pieces[piece])
+                    b.store(storage_of(ty), address, pieces[piece])
                 }
                 (address, mask) if masking == Masking::Instruction => {
                     b.push(Inst::MaskedStore(address, pieces[piece], mask))
                 }
                 (address, mask) => {
-                    let old = b.load(b.ty(pieces[piece]), format_of(ty), address);
+                    let old = b.load(b.ty(pieces[piece]), storage_of(ty), address);
                     let blended = b.select(mask, pieces[piece], old);
-                    b.store(format_of(ty), address, blended);
+                    b.store(storage_of(ty), address, blended);
                 }
             });
         };

@@ -25,32 +25,32 @@ use smallvec::SmallVec;
 
 pub use gangs::GangSize;
 
+use crate::aligned::AlignedBytes;
 use crate::analysis::Definitions;
 use crate::frame::Report;
-use crate::lanes::{Builder, Elem, Flow, Inst, Program, Reg, Slot, Target};
-use crate::storage::Storage;
+use crate::lanes::{Builder, Elem, Features, Flow, Inst, Program, Reg, Variable};
 use crate::{CompileError, Options};
 
 /// One value of a gang: a scalar, or vectors from the lowest lanes up.
 type Pieces = SmallVec<[Reg; 4]>;
-type Slots = SmallVec<[Slot; 4]>;
+type Variables = SmallVec<[Variable; 4]>;
 
 /// A kernel in the lane form, and what running it needs.
 pub struct Lowered {
     pub program: Program,
     pub frame_bytes: u32,
     pub reports: Vec<Report>,
-    pub tables: Vec<Storage>,
+    pub tables: Vec<AlignedBytes>,
 }
 
 /// Lowers a kernel whose regions have been split. A check with the message `declined` gives up the block.
 pub fn vectorize(
     kernel: &Kernel,
     declined: Option<MessageId>,
-    target: Target,
+    features: Features,
     options: &Options,
 ) -> Result<Lowered, CompileError> {
-    let mut b = Builder::new(target, options.hoist);
+    let mut b = Builder::new(features, options.hoist);
     let (places, staging) = blocks::lay_out(kernel)?;
     let frame = b.def(crate::lanes::Type::I64, crate::lanes::Calc::Argument);
     let mut vectorizer = Vectorizer {
@@ -105,7 +105,7 @@ struct Vectorizer<'a> {
     staging_bytes: u32,
     params: Vec<Reg>,
     held: SecondaryMap<Value, values::Held>,
-    vars: FxHashMap<Var, Slots>,
+    vars: FxHashMap<Var, Variables>,
     /// `None` in scalar code.
     gang: Option<gangs::Gang>,
     /// The active lanes. Code that touches memory only runs while there is one.
@@ -116,7 +116,7 @@ struct Vectorizer<'a> {
     accesses: memory::Accesses,
     reports: Vec<Report>,
     /// An aligned copy of each constant table that is used.
-    tables: FxHashMap<Memory, Storage>,
+    tables: FxHashMap<Memory, AlignedBytes>,
 }
 
 impl Flow for Vectorizer<'_> {

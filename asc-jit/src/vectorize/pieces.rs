@@ -1,6 +1,6 @@
 //! Work on all the registers of one value, and on masks.
 
-use super::{Pieces, Slots, Vectorizer};
+use super::{Pieces, Variables, Vectorizer};
 use crate::lanes::{
     Binary, Builder, Calc, Cold, Compare, Conversion, Elem, Flow, Reg, Shift, Type,
 };
@@ -129,7 +129,7 @@ impl Vectorizer<'_> {
     pub(super) fn all(&mut self, mask: &[Reg]) -> Reg {
         let bits = self.combined_bits(Binary::And, mask);
         self.b
-            .compare_imm(Compare::Eq, bits, (1 << self.b.target().lanes) - 1)
+            .compare_imm(Compare::Eq, bits, (1 << self.b.features().lanes) - 1)
     }
 
     /// An `I64` with a bit for each lane that is on.
@@ -140,24 +140,26 @@ impl Vectorizer<'_> {
             let bits = self.b.convert(Conversion::ZeroExtend, Elem::I64, bits);
             let bits = self
                 .b
-                .shift_imm(Shift::Left, bits, piece * self.b.target().lanes);
+                .shift_imm(Shift::Left, bits, piece * self.b.features().lanes);
             all = self.b.or(all, bits);
         }
         all
     }
 
-    pub(super) fn new_slots(&mut self, like: &[Reg]) -> Slots {
+    pub(super) fn new_variables(&mut self, like: &[Reg]) -> Variables {
         like.iter()
-            .map(|&piece| self.b.slot(self.b.ty(piece)))
+            .map(|&piece| self.b.variable(self.b.ty(piece)))
             .collect()
     }
 
-    pub(super) fn get_slots(&mut self, slots: &Slots) -> Pieces {
-        self.build(slots.len(), |b, piece| b.get(slots[piece]))
+    pub(super) fn get_variables(&mut self, variables: &Variables) -> Pieces {
+        self.build(variables.len(), |b, piece| b.get(variables[piece]))
     }
 
-    pub(super) fn set_slots(&mut self, slots: &Slots, pieces: &[Reg]) {
-        self.for_pieces(slots.len(), |b, piece| b.set(slots[piece], pieces[piece]));
+    pub(super) fn set_variables(&mut self, variables: &Variables, pieces: &[Reg]) {
+        self.for_pieces(variables.len(), |b, piece| {
+            b.set(variables[piece], pieces[piece])
+        });
     }
 
     /// What `usual` gives if the scalar `cond` holds, as it mostly does, else what `rare` gives.
@@ -173,10 +175,10 @@ impl Vectorizer<'_> {
             Some(_) => return usual(self),
             None => {}
         }
-        let slots: Slots = (0..self.piece_count(elem))
-            .map(|_| self.b.slot(Type::vector(elem)))
+        let variables: Variables = (0..self.piece_count(elem))
+            .map(|_| self.b.variable(Type::vector(elem)))
             .collect();
-        let keep = |this: &mut Self, pieces: Pieces| this.set_slots(&slots, &pieces);
+        let keep = |this: &mut Self, pieces: Pieces| this.set_variables(&variables, &pieces);
         self.branch(
             cond,
             Cold::Otherwise,
@@ -189,6 +191,6 @@ impl Vectorizer<'_> {
                 keep(this, pieces);
             },
         );
-        self.get_slots(&slots)
+        self.get_variables(&variables)
     }
 }

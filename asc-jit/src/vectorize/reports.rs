@@ -7,7 +7,7 @@ use asc_ir::{CompareOp, Expr, FaultKind, MessageId, Mode, Site, Ty, Value};
 use super::Vectorizer;
 use crate::analysis::signed_stride;
 use crate::frame::{GANG_BYTES, Header, Report, status};
-use crate::lanes::{Address, Binary, Cold, Compare, Flow, Format, Inst, Reg};
+use crate::lanes::{Address, Binary, Cold, Compare, Flow, Inst, Reg, Storage};
 
 impl Vectorizer<'_> {
     pub(super) fn check(
@@ -128,14 +128,14 @@ impl Vectorizer<'_> {
         let end = free.offset as u32 - self.staging + 8 * args.len() as u32;
         self.staging_row(end / GANG_BYTES);
         for (word, &arg) in (0..).zip(args) {
-            self.b.store(Format::Whole, free.plus(8 * word), arg);
+            self.b.store(Storage::Whole, free.plus(8 * word), arg);
         }
         for (field, value) in [
             (offset_of!(Header, report), report),
             (offset_of!(Header, report_args), free.offset as u32),
         ] {
             let value = self.b.i32(value);
-            self.b.store(Format::Whole, self.header(field), value);
+            self.b.store(Storage::Whole, self.header(field), value);
         }
     }
 }

@@ -185,7 +185,7 @@ impl Vectorizer<'_> {
 
     pub(super) fn read(&mut self, var: Var) -> Pieces {
         match self.vars.get(&var).cloned() {
-            Some(slots) => self.get_slots(&slots),
+            Some(variables) => self.get_variables(&variables),
             // Every write was in code that no lane reaches, so none gets here.
             None if self.var_is_varying(var) => {
                 self.constant_pieces(elem_of(self.kernel.vars[var]), |_| 0)
@@ -212,17 +212,17 @@ impl Vectorizer<'_> {
         };
         let known = self.vars.get(&var).cloned();
         let may_hold_a_value = known.is_some() || self.frames.iter().any(|frame| frame.is_loop);
-        let slots = known.unwrap_or_else(|| self.new_slots(&pieces));
+        let variables = known.unwrap_or_else(|| self.new_variables(&pieces));
         let mask = self.mask.clone();
         if varies
             && may_hold_a_value
             && self.gang().divergence.is_blended(var)
             && !self.is_full(&mask)
         {
-            let old = self.get_slots(&slots);
+            let old = self.get_variables(&variables);
             pieces = self.select(&mask, &pieces, &old);
         }
-        self.set_slots(&slots, &pieces);
-        self.vars.insert(var, slots);
+        self.set_variables(&variables, &pieces);
+        self.vars.insert(var, variables);
     }
 }

@@ -9,7 +9,7 @@ use super::machine::{Arg, RAX, RDI, byte, read};
 use super::opcodes::{alu, sized, typed};
 use super::scalar::{long_immediate, with_immediate};
 use super::select::Selector;
-use crate::lanes::{Address, Binary, Calc, Elem, Format, Reg, Type, Unary};
+use crate::lanes::{Address, Binary, Calc, Elem, Reg, Storage, Type, Unary};
 
 impl Selector<'_> {
     pub fn memory(&mut self, address: Address) -> Arg {
@@ -35,21 +35,21 @@ impl Selector<'_> {
         }
     }
 
-    pub fn load(&mut self, ty: Type, format: Format, address: Address) -> VReg {
-        let code = match (format, ty.vector) {
-            (Format::Whole, false) if ty.elem.is_float() => {
+    pub fn load(&mut self, ty: Type, storage: Storage, address: Address) -> VReg {
+        let code = match (storage, ty.vector) {
+            (Storage::Whole, false) if ty.elem.is_float() => {
                 return self.load_broadcast(ty.elem, address);
             }
-            (Format::Whole, false) => sized(ty.elem, [Mov_r32_rm32, Mov_r64_rm64]),
-            (Format::U8, false) => Movzx_r32_rm8,
-            (Format::I8, false) => Movsx_r32_rm8,
-            (Format::U16, false) => Movzx_r32_rm16,
-            (Format::I16, false) => Movsx_r32_rm16,
-            (Format::Whole, true) => VEX_Vmovups_ymm_ymmm256,
-            (Format::U8, true) => VEX_Vpmovzxbd_ymm_xmmm64,
-            (Format::I8, true) => VEX_Vpmovsxbd_ymm_xmmm64,
-            (Format::U16, true) => VEX_Vpmovzxwd_ymm_xmmm128,
-            (Format::I16, true) => VEX_Vpmovsxwd_ymm_xmmm128,
+            (Storage::Whole, false) => sized(ty.elem, [Mov_r32_rm32, Mov_r64_rm64]),
+            (Storage::U8, false) => Movzx_r32_rm8,
+            (Storage::I8, false) => Movsx_r32_rm8,
+            (Storage::U16, false) => Movzx_r32_rm16,
+            (Storage::I16, false) => Movsx_r32_rm16,
+            (Storage::Whole, true) => VEX_Vmovups_ymm_ymmm256,
+            (Storage::U8, true) => VEX_Vpmovzxbd_ymm_xmmm64,
+            (Storage::I8, true) => VEX_Vpmovsxbd_ymm_xmmm64,
+            (Storage::U16, true) => VEX_Vpmovzxwd_ymm_xmmm128,
+            (Storage::I16, true) => VEX_Vpmovsxwd_ymm_xmmm128,
         };
         let memory = self.memory(address);
         self.op(code, Size::of(ty), [memory])
@@ -64,25 +64,25 @@ impl Selector<'_> {
         )
     }
 
-    pub fn store(&mut self, format: Format, address: Address, value: Reg) {
+    pub fn store(&mut self, storage: Storage, address: Address, value: Reg) {
         let (ty, size) = (self.ty(value), self.size(value));
-        let (code, value) = match (format, ty.vector) {
-            (Format::Whole, true) => (VEX_Vmovups_ymmm256_ymm, self.input(value)),
-            (Format::U8 | Format::I8, true) => {
+        let (code, value) = match (storage, ty.vector) {
+            (Storage::Whole, true) => (VEX_Vmovups_ymmm256_ymm, self.input(value)),
+            (Storage::U8 | Storage::I8, true) => {
                 (VEX_Vmovq_xmmm64_xmm, read(self.pack(value, 1), Half))
             }
-            (Format::U16 | Format::I16, true) => {
+            (Storage::U16 | Storage::I16, true) => {
                 if let Some(&Calc::Unary(Unary::FloatToHalf, floats)) = self.uses.deferred(value) {
                     let args = [self.memory(address), self.input(floats), byte(NEAREST)];
                     return self.function.push(VEX_Vcvtps2ph_xmmm128_ymm_imm8, &args);
                 }
                 (VEX_Vmovups_xmmm128_xmm, read(self.pack(value, 2), Half))
             }
-            (Format::Whole, false) if ty.elem.is_float() => {
+            (Storage::Whole, false) if ty.elem.is_float() => {
                 let code = sized(ty.elem, [VEX_Vmovss_m32_xmm, VEX_Vmovsd_m64_xmm]);
                 (code, read(self.register(value), Half))
             }
-            (Format::Whole, false) => {
+            (Storage::Whole, false) => {
                 match (self.in_place(address, value), self.immediate(value)) {
                     (Some(update), _) => update,
                     (None, Some(value)) => (
@@ -92,8 +92,10 @@ impl Selector<'_> {
                     (None, None) => (size.pick([Mov_rm32_r32, Mov_rm64_r64]), self.input(value)),
                 }
             }
-            (Format::U8 | Format::I8, false) => (Mov_rm8_r8, read(self.register(value), Byte)),
-            (Format::U16 | Format::I16, false) => (Mov_rm16_r16, read(self.register(value), Word)),
+            (Storage::U8 | Storage::I8, false) => (Mov_rm8_r8, read(self.register(value), Byte)),
+            (Storage::U16 | Storage::I16, false) => {
+                (Mov_rm16_r16, read(self.register(value), Word))
+            }
         };
         let memory = self.memory(address);
         self.function.push(code, &[memory, value]);
@@ -104,7 +106,7 @@ impl Selector<'_> {
         let Calc::Binary(op, a, b) = *self.uses.deferred(value)? else {
             return None;
         };
-        let is_old = |reg| self.uses.deferred(reg) == Some(&Calc::Load(Format::Whole, address));
+        let is_old = |reg| self.uses.deferred(reg) == Some(&Calc::Load(Storage::Whole, address));
         let other = match op {
             _ if is_old(a) => b,
             Binary::Sub => return None,
@@ -170,13 +172,13 @@ impl Selector<'_> {
 
     pub fn compare_exchange(
         &mut self,
-        format: Format,
+        storage: Storage,
         address: Address,
         expected: Reg,
         new: Reg,
     ) -> VReg {
-        let (code, size) = match (format, self.size(new)) {
-            (Format::Whole, size) => (size.pick([Cmpxchg_rm32_r32, Cmpxchg_rm64_r64]), size),
+        let (code, size) = match (storage, self.size(new)) {
+            (Storage::Whole, size) => (size.pick([Cmpxchg_rm32_r32, Cmpxchg_rm64_r64]), size),
             _ => (Cmpxchg_rm16_r16, Word),
         };
         let old = self.function.new_register(size);

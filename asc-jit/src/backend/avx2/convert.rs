@@ -7,11 +7,11 @@ use super::machine::Size::{self, Dword, Half, Qword, Vector};
 use super::machine::{Arg, byte, read};
 use super::opcodes::{sized, typed};
 use super::select::Selector;
-use super::{TARGET, Words};
+use super::{FEATURES, Words};
 use crate::lanes::Elem::{self, F32, F64, I32, I64};
-use crate::lanes::{Calc, Conversion, Format, Reg, Type};
+use crate::lanes::{Calc, Conversion, Reg, Storage, Type};
 
-const LANES: usize = TARGET.lanes as usize;
+const LANES: usize = FEATURES.lanes as usize;
 
 /// Makes `vcvtps2ph` round to nearest, whatever the control register says.
 pub const NEAREST: u8 = 0;
@@ -124,7 +124,7 @@ impl Selector<'_> {
                     Half,
                 )
             }
-            Some(&Calc::Load(Format::U16, address)) => self.memory(address),
+            Some(&Calc::Load(Storage::U16, address)) => self.memory(address),
             _ => read(self.pack(a, 2), Half),
         };
         self.op(VEX_Vcvtph2ps_ymm_xmmm128, Vector, [halves])
@@ -155,10 +155,10 @@ impl Selector<'_> {
 
     /// A scalar's bits as a scalar of another type, or in every lane.
     pub fn transfer(&mut self, to: Type, a: Reg) -> VReg {
-        if let Some(&Calc::Load(Format::Whole, address)) = self.uses.deferred(a) {
+        if let Some(&Calc::Load(Storage::Whole, address)) = self.uses.deferred(a) {
             return match to.in_vector_register() {
                 true => self.load_broadcast(to.elem, address),
-                false => self.load(to, Format::Whole, address),
+                false => self.load(to, Storage::Whole, address),
             };
         }
         match (self.ty(a).in_vector_register(), to.in_vector_register()) {

@@ -9,7 +9,7 @@ use regalloc2::{Edit, Output, PRegSet};
 
 use super::emit::{Place, instruction};
 use super::machine::{CALLEE_SAVED, CALLER_SAVED, Function, SLOT_BYTES, Size, general};
-use super::{TARGET, VECTOR_BYTES};
+use super::{FEATURES, VECTOR_BYTES};
 
 const PAGE_BYTES: usize = 4096;
 const RAX: Place = Place::Register(Register::RAX);
@@ -88,7 +88,7 @@ impl Frame {
 
 /// Calls the function at `rax`, and keeps every register.
 pub fn trampoline() -> Vec<Instruction> {
-    let vectors = (0..TARGET.registers as usize).map(|number| {
+    let vectors = (0..FEATURES.registers as usize).map(|number| {
         (
             Place::Register(Size::Vector.register(number)),
             Place::stack(number * VECTOR_BYTES),

@@ -10,7 +10,7 @@ use regalloc2::{
 use smallvec::SmallVec;
 
 use super::opcodes::Condition;
-use super::{TARGET, VECTOR_BYTES, Words};
+use super::{FEATURES, VECTOR_BYTES, Words};
 use crate::backend::CompileError;
 use crate::lanes::{Elem, Type};
 
@@ -257,7 +257,7 @@ impl Function {
             return Err(CompileError::Codegen("too many values".into()));
         }
         let vectors =
-            (0..TARGET.registers as usize).map(|number| PReg::new(number, RegClass::Float));
+            (0..FEATURES.registers as usize).map(|number| PReg::new(number, RegClass::Float));
         let generals = |numbers: &[usize]| numbers.iter().copied().map(general).collect();
         let none = PRegSet::empty();
         let machine = MachineEnv {

@@ -21,11 +21,11 @@ mod vector;
 use super::graph::Graph;
 use super::memory::Executable;
 use super::{Backend, Code, CompileError, Listings};
-use crate::lanes::{Program, Target};
+use crate::lanes::{Features, Program};
 
 const VECTOR_BYTES: usize = 32;
 
-pub(super) const TARGET: Target = Target {
+pub(super) const FEATURES: Features = Features {
     lanes: VECTOR_BYTES as u32 / 4,
     registers: 16,
     masked_memory: true,
@@ -35,7 +35,7 @@ pub(super) const TARGET: Target = Target {
 };
 
 /// The bits of a vector register, 32 at a time.
-type Words = [u32; TARGET.lanes as usize];
+type Words = [u32; FEATURES.lanes as usize];
 
 pub(super) fn is_available() -> bool {
     #[cfg(all(target_arch = "x86_64", unix, not(target_os = "cygwin")))]

@@ -11,7 +11,7 @@ use super::machine::{Arg, Function, RDI, Size, read, write};
 use super::uses::Uses;
 use crate::backend::CompileError;
 use crate::backend::graph::Graph;
-use crate::lanes::{Calc, Constant, Elem, Format, Inst, Label, Program, Reg, Type};
+use crate::lanes::{Calc, Constant, Elem, Inst, Label, Program, Reg, Storage, Type};
 
 /// How many instructions a vector constant stays in its register without a use.
 const REUSE_DISTANCE: usize = 4;
@@ -75,7 +75,7 @@ impl Selector<'_> {
                     self.define(reg, calc);
                 }
             }
-            Inst::Store(format, address, value) => self.store(format, address, value),
+            Inst::Store(storage, address, value) => self.store(storage, address, value),
             Inst::MaskedStore(address, value, mask) => self.masked_store(address, value, mask),
             Inst::Prefetch(address) => {
                 let line = self.memory(address);
@@ -124,8 +124,8 @@ impl Selector<'_> {
                 let mask = self.register(a);
                 self.mask_bits(mask)
             }
-            Calc::Load(format, address) | Calc::AtomicLoad(format, address) => {
-                self.load(ty, format, address)
+            Calc::Load(storage, address) | Calc::AtomicLoad(storage, address) => {
+                self.load(ty, storage, address)
             }
             Calc::MaskedLoad(address, mask) => self.masked_load(ty.elem, address, mask),
             Calc::Gather {
@@ -149,11 +149,11 @@ impl Selector<'_> {
             }
             Calc::AtomicAdd(address, a) => self.atomic_add(address, a),
             Calc::CompareExchange {
-                format,
+                storage,
                 address,
                 expected,
                 new,
-            } => self.compare_exchange(format, address, expected, new),
+            } => self.compare_exchange(storage, address, expected, new),
             Calc::Get(_) | Calc::Insert(..) => return None,
         })
     }
@@ -265,7 +265,7 @@ impl Selector<'_> {
         let root = self.uses.root(reg);
         let ty = self.ty(root);
         match self.uses.deferred(root) {
-            Some(Calc::Load(Format::Whole, _)) => ty.vector || !ty.elem.is_float(),
+            Some(Calc::Load(Storage::Whole, _)) => ty.vector || !ty.elem.is_float(),
             _ => {
                 ty.in_vector_register()
                     && self.uses.constant(root).is_some()

@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::{self, AtomicRmwOp, InstBuilder, MemFlagsData, Value, types};
 
 use super::translator::{Translated, Translator, invalid};
-use crate::lanes::{Address, Format, Reg};
+use crate::lanes::{Address, Reg, Storage};
 
 const UNALIGNED: MemFlagsData = MemFlagsData::new().with_notrap();
 const ALIGNED: MemFlagsData = MemFlagsData::trusted();
@@ -23,49 +23,51 @@ impl Translator<'_> {
         Ok(self.builder.ins().iadd(base, index))
     }
 
-    pub fn load(&mut self, ty: ir::Type, format: Format, address: Address) -> Translated {
+    pub fn load(&mut self, ty: ir::Type, storage: Storage, address: Address) -> Translated {
         let (pointer, offset) = (self.pointer(address)?, address.offset);
         let ins = self.builder.ins();
-        Ok(match (format, ty.is_vector()) {
+        Ok(match (storage, ty.is_vector()) {
             // Cranelift would fold a float load into `cmpps` or `cmppd`, aligned or not, and that
             // faults. It does not look through a bitcast.
-            (Format::Whole, true) if self.isa.legacy_sse => {
+            (Storage::Whole, true) if self.isa.legacy_sse => {
                 let bits = ins.load(ty.as_int(), UNALIGNED, pointer, offset);
                 self.bitcast(ty, bits)
             }
-            (Format::Whole, _) => ins.load(ty, UNALIGNED, pointer, offset),
-            (Format::U8, false) => ins.uload8(ty, UNALIGNED, pointer, offset),
-            (Format::I8, false) => ins.sload8(ty, UNALIGNED, pointer, offset),
-            (Format::U16, false) => ins.uload16(ty, UNALIGNED, pointer, offset),
-            (Format::I16, false) => ins.sload16(ty, UNALIGNED, pointer, offset),
-            (Format::U16, true) => ins.uload16x4(UNALIGNED, pointer, offset),
-            (Format::I16, true) => ins.sload16x4(UNALIGNED, pointer, offset),
-            (Format::U8 | Format::I8, true) => {
+            (Storage::Whole, _) => ins.load(ty, UNALIGNED, pointer, offset),
+            (Storage::U8, false) => ins.uload8(ty, UNALIGNED, pointer, offset),
+            (Storage::I8, false) => ins.sload8(ty, UNALIGNED, pointer, offset),
+            (Storage::U16, false) => ins.uload16(ty, UNALIGNED, pointer, offset),
+            (Storage::I16, false) => ins.sload16(ty, UNALIGNED, pointer, offset),
+            (Storage::U16, true) => ins.uload16x4(UNALIGNED, pointer, offset),
+            (Storage::I16, true) => ins.sload16x4(UNALIGNED, pointer, offset),
+            (Storage::U8 | Storage::I8, true) => {
                 // The extending loads read eight bytes, and only four may be read.
                 let word = ins.load(types::I32, UNALIGNED, pointer, offset);
                 let vector = self.builder.ins().scalar_to_vector(types::I32X4, word);
                 let bytes = self.bitcast(types::I8X16, vector);
-                (0..2).fold(bytes, |narrow, _| match format {
-                    Format::I8 => self.builder.ins().swiden_low(narrow),
+                (0..2).fold(bytes, |narrow, _| match storage {
+                    Storage::I8 => self.builder.ins().swiden_low(narrow),
                     _ => self.builder.ins().uwiden_low(narrow),
                 })
             }
         })
     }
 
-    pub fn store(&mut self, format: Format, address: Address, value: Reg) -> Translated<()> {
+    pub fn store(&mut self, storage: Storage, address: Address, value: Reg) -> Translated<()> {
         let vector = self.program.ty(value).vector;
         let mut value = self.value(value)?;
         let (pointer, offset) = (self.pointer(address)?, address.offset);
-        match format {
-            Format::U8 | Format::I8 if vector => value = self.pack(value, types::F32X4),
-            Format::U16 | Format::I16 if vector => value = self.pack(value, types::F64X2),
+        match storage {
+            Storage::U8 | Storage::I8 if vector => value = self.pack(value, types::F32X4),
+            Storage::U16 | Storage::I16 if vector => value = self.pack(value, types::F64X2),
             _ => {}
         }
         let ins = self.builder.ins();
-        match format {
-            Format::U8 | Format::I8 if !vector => ins.istore8(UNALIGNED, value, pointer, offset),
-            Format::U16 | Format::I16 if !vector => ins.istore16(UNALIGNED, value, pointer, offset),
+        match storage {
+            Storage::U8 | Storage::I8 if !vector => ins.istore8(UNALIGNED, value, pointer, offset),
+            Storage::U16 | Storage::I16 if !vector => {
+                ins.istore16(UNALIGNED, value, pointer, offset)
+            }
             _ => ins.store(UNALIGNED, value, pointer, offset),
         };
         Ok(())
@@ -87,8 +89,8 @@ impl Translator<'_> {
         })
     }
 
-    pub fn atomic_load(&mut self, ty: ir::Type, format: Format, address: Address) -> Translated {
-        let (stored, pointer) = (atomic_type(ty, format)?, self.atomic_pointer(address)?);
+    pub fn atomic_load(&mut self, ty: ir::Type, storage: Storage, address: Address) -> Translated {
+        let (stored, pointer) = (atomic_type(ty, storage)?, self.atomic_pointer(address)?);
         let value = self.builder.ins().atomic_load(stored, ALIGNED, pointer);
         Ok(self.resize(ty, value))
     }
@@ -102,12 +104,12 @@ impl Translator<'_> {
     pub fn compare_exchange(
         &mut self,
         ty: ir::Type,
-        format: Format,
+        storage: Storage,
         address: Address,
         expected: Reg,
         new: Reg,
     ) -> Translated {
-        let (stored, pointer) = (atomic_type(ty, format)?, self.atomic_pointer(address)?);
+        let (stored, pointer) = (atomic_type(ty, storage)?, self.atomic_pointer(address)?);
         let operands = [self.value(expected)?, self.value(new)?];
         let [expected, new] = operands.map(|operand| self.resize(stored, operand));
         let old = self
@@ -127,10 +129,10 @@ impl Translator<'_> {
     }
 }
 
-fn atomic_type(ty: ir::Type, format: Format) -> Translated<ir::Type> {
-    match format {
-        Format::Whole => Ok(ty),
-        Format::U16 => Ok(types::I16),
-        _ => invalid(format_args!("an atomic access to {format:?}")),
+fn atomic_type(ty: ir::Type, storage: Storage) -> Translated<ir::Type> {
+    match storage {
+        Storage::Whole => Ok(ty),
+        Storage::U16 => Ok(types::I16),
+        _ => invalid(format_args!("an atomic access to {storage:?}")),
     }
 }

@@ -43,7 +43,7 @@ impl Translator<'_> {
     fn inst(&mut self, inst: &Inst) -> Translated<()> {
         match *inst {
             Inst::Def(reg, ref calc) => self.define(reg, calc),
-            Inst::Store(format, address, value) => self.store(format, address, value),
+            Inst::Store(storage, address, value) => self.store(storage, address, value),
             Inst::Call(address, argument) => self.call(address, argument),
             Inst::Prefetch(_) => Ok(()),
             Inst::Fence => {

@@ -134,15 +134,15 @@ impl Translator<'_> {
                 Err(_) => invalid(calc),
             },
             Calc::MaskBits(a) => self.value(a).map(|a| self.builder.ins().vhigh_bits(ty, a)),
-            Calc::Load(format, address) => self.load(ty, format, address),
-            Calc::AtomicLoad(format, address) => self.atomic_load(ty, format, address),
+            Calc::Load(storage, address) => self.load(ty, storage, address),
+            Calc::AtomicLoad(storage, address) => self.atomic_load(ty, storage, address),
             Calc::AtomicAdd(address, a) => self.atomic_add(ty, address, a),
             Calc::CompareExchange {
-                format,
+                storage,
                 address,
                 expected,
                 new,
-            } => self.compare_exchange(ty, format, address, expected, new),
+            } => self.compare_exchange(ty, storage, address, expected, new),
             Calc::Get(_) | Calc::MaskedLoad(..) | Calc::Gather { .. } => invalid(calc),
         }
     }

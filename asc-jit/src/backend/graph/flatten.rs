@@ -5,7 +5,7 @@
 
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 
-use super::slots::{Slots, Time};
+use super::variables::{Time, Variables};
 use super::{Block, BlockData, Edge, Exit, Graph};
 use crate::backend::CompileError;
 use crate::lanes::{Calc, Cold, Inst, Label, Program, Reg, walk};
@@ -14,7 +14,7 @@ type Flattened<T = ()> = Result<T, CompileError>;
 
 struct Flattener<'a> {
     graph: Graph<'a>,
-    slots: Slots<'a>,
+    variables: Variables<'a>,
     /// The block being filled.
     current: Block,
     within: Option<Label>,
@@ -34,16 +34,16 @@ pub(super) fn flatten(program: &Program) -> Flattened<Graph<'_>> {
             order: vec![entry],
             reads: SecondaryMap::new(),
         },
-        slots: Slots::new(program),
+        variables: Variables::new(program),
         current: entry,
         within: None,
         exits: SecondaryMap::new(),
         hot: EntitySet::new(),
     };
-    let (end, start) = (this.new_block(), this.slots.now());
+    let (end, start) = (this.new_block(), this.variables.now());
     this.list(&program.body, end)?;
     this.enter(end, start);
-    this.slots.finish(&mut this.graph);
+    this.variables.finish(&mut this.graph);
     Ok(this.graph)
 }
 
@@ -52,10 +52,10 @@ impl<'a> Flattener<'a> {
     fn list(&mut self, list: &'a [Inst], next: Block) -> Flattened {
         for (index, inst) in list.iter().enumerate() {
             match *inst {
-                Inst::Def(reg, Calc::Get(slot)) => {
-                    self.graph.reads[reg] = Some(self.slots.get(slot, &mut self.graph));
+                Inst::Def(reg, Calc::Get(variable)) => {
+                    self.graph.reads[reg] = Some(self.variables.get(variable, &mut self.graph));
                 }
-                Inst::Set(slot, reg) => self.slots.set(slot, self.graph.resolve(reg)),
+                Inst::Set(variable, reg) => self.variables.set(variable, self.graph.resolve(reg)),
                 Inst::Break(label) => return self.exit(label).map(|exit| self.jump(exit)),
                 Inst::Return(result) => {
                     self.block().exit = Exit::Return(result);
@@ -65,7 +65,7 @@ impl<'a> Flattener<'a> {
                     if let Some(after) = self.shortcut(&list[index + 1..], next)? {
                         return self.construct(inst, after);
                     }
-                    let (after, start) = (self.new_block(), self.slots.now());
+                    let (after, start) = (self.new_block(), self.variables.now());
                     self.construct(inst, after)?;
                     if !self.enter(after, start) {
                         return Ok(());
@@ -110,8 +110,8 @@ impl<'a> Flattener<'a> {
     fn repeat(&mut self, label: Label, body: &'a [Inst], after: Block) -> Flattened {
         let mut set = Vec::new();
         walk(body, &mut |inst| {
-            if let Inst::Set(slot, _) = inst {
-                set.push(*slot);
+            if let Inst::Set(variable, _) = inst {
+                set.push(*variable);
             }
         });
         let header = self.new_block();
@@ -120,7 +120,7 @@ impl<'a> Flattener<'a> {
         let outer = self.within.replace(label);
         self.open(header);
         self.block().is_header = true;
-        self.slots.enter_loop(header, set);
+        self.variables.enter_loop(header, set);
         self.labelled(label, body, header, after)?;
         self.within = outer;
         Ok(())
@@ -142,7 +142,7 @@ impl<'a> Flattener<'a> {
         let targets = shortcuts.map(|shortcut| shortcut.unwrap_or_else(|| self.new_block()));
         let edges = [0, 1].map(|index| self.edge(index, targets[index], arms[index].1));
         self.block().exit = Exit::Branch(cond, edges);
-        let start = self.slots.now();
+        let start = self.variables.now();
         for (index, (arm, _)) in arms.into_iter().enumerate() {
             if shortcuts[index].is_none() {
                 self.enter(targets[index], start);
@@ -171,7 +171,7 @@ impl<'a> Flattener<'a> {
     }
 
     fn edge(&mut self, index: usize, target: Block, cold: bool) -> Edge {
-        self.slots.add_edge(self.current, index, target);
+        self.variables.add_edge(self.current, index, target);
         let cold = cold || self.block().cold;
         if !cold {
             self.hot.insert(target);
@@ -185,10 +185,10 @@ impl<'a> Flattener<'a> {
 
     /// Continues in a block if any branch, all made since `start`, leads to it.
     fn enter(&mut self, block: Block, start: Time) -> bool {
-        let reached = self.slots.is_reached(block);
+        let reached = self.variables.is_reached(block);
         if reached {
             self.open(block);
-            self.slots.enter(block, start);
+            self.variables.enter(block, start);
         }
         reached
     }

@@ -1,7 +1,7 @@
 //! A program as basic blocks in SSA form, which is what every back end starts from.
 
 mod flatten;
-mod slots;
+mod variables;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
@@ -13,20 +13,20 @@ pub(super) struct Block(u32);
 entity_impl!(Block, "block");
 
 pub(super) struct Graph<'a> {
-    /// The program's registers, then the parameters of blocks and the values of unset slots.
+    /// The program's registers, then the parameters of blocks and the values of unset variables.
     pub regs: PrimaryMap<Reg, RegInfo>,
     pub blocks: PrimaryMap<Block, BlockData<'a>>,
     /// The blocks that can be reached, in the program's order. Only the edges that repeat a loop
     /// lead backwards.
     pub order: Vec<Block>,
-    /// What each read of a slot gives.
+    /// What each read of a variable gives.
     reads: SecondaryMap<Reg, Option<Reg>>,
 }
 
 #[derive(Default)]
 pub(super) struct BlockData<'a> {
     pub parameters: Vec<Reg>,
-    /// Straight-line code, without reads and writes of slots. See [`Graph::resolve`].
+    /// Straight-line code, without reads and writes of variables. See [`Graph::resolve`].
     pub insts: Vec<&'a Inst>,
     pub exit: Exit,
     /// Whether every path to it takes a cold arm.
@@ -61,7 +61,7 @@ impl<'a> Graph<'a> {
         flatten::flatten(program)
     }
 
-    /// The register that an operand stands for: another one, if it was read from a slot.
+    /// The register that an operand stands for: another one, if it was read from a variable.
     pub fn resolve(&self, reg: Reg) -> Reg {
         self.reads[reg].unwrap_or(reg)
     }

@@ -14,22 +14,22 @@ fn assert_turns(mut b: Builder, mut memory: Memory, expected: &Memory) {
 #[test]
 fn narrow_loads_extend_and_narrow_stores_truncate() {
     let formats = [
-        (Format::U8, 1, (|bits| bits) as fn(u64) -> u64),
-        (Format::I8, 1, |bits| bits as i8 as u64),
-        (Format::U16, 2, |bits| bits),
-        (Format::I16, 2, |bits| bits as i16 as u64),
+        (Storage::U8, 1, (|bits| bits) as fn(u64) -> u64),
+        (Storage::I8, 1, |bits| bits as i8 as u64),
+        (Storage::U16, 2, |bits| bits),
+        (Storage::I16, 2, |bits| bits as i16 as u64),
     ];
     for backend in backends() {
         for ty in [INT, vector(Elem::I32)] {
-            for (format, bytes, extend) in formats {
+            for (storage, bytes, extend) in formats {
                 let mut b = Builder::new(backend);
                 let starts = [0, 1, Memory::BYTES - lane_count(backend, ty) * bytes];
                 for (index, start) in starts.into_iter().enumerate() {
-                    let loaded = b.def(ty, Calc::Load(format, b.at(start)));
+                    let loaded = b.def(ty, Calc::Load(storage, b.at(start)));
                     b.store(64 + 32 * index, loaded);
                 }
                 let whole = b.load(ty, 3);
-                b.push(Inst::Store(format, b.at(201), whole));
+                b.push(Inst::Store(storage, b.at(201), whole));
 
                 let memory = Memory::patterned();
                 let mut expected = memory.clone();
@@ -61,12 +61,12 @@ fn addresses_scale_a_signed_index() {
                     offset,
                     ..b.at(0)
                 };
-                let value = b.def(LONG, Calc::Load(Format::Whole, from));
+                let value = b.def(LONG, Calc::Load(Storage::Whole, from));
                 let to = Address {
                     offset: offset + 200,
                     ..from
                 };
-                b.push(Inst::Store(Format::Whole, to, value));
+                b.push(Inst::Store(Storage::Whole, to, value));
 
                 let mut memory = Memory::patterned();
                 memory.write(400, 8, index as u64);
@@ -82,10 +82,10 @@ fn addresses_scale_a_signed_index() {
 #[test]
 fn atomics_give_the_old_value() {
     for backend in backends() {
-        for (ty, format, bytes) in [
-            (INT, Format::U16, 2),
-            (INT, Format::Whole, 4),
-            (LONG, Format::Whole, 8),
+        for (ty, storage, bytes) in [
+            (INT, Storage::U16, 2),
+            (INT, Storage::Whole, 4),
+            (LONG, Storage::Whole, 8),
         ] {
             let memory = Memory::patterned();
             let mut expected = memory.clone();
@@ -97,19 +97,19 @@ fn atomics_give_the_old_value() {
                 expected.write(offset + 128, size, memory.read(offset, bytes));
             };
             let new = b.constant(ty, &[0x8765]);
-            let load = Calc::AtomicLoad(format, b.at(0));
+            let load = Calc::AtomicLoad(storage, b.at(0));
             run(&mut b, 0, load);
             b.push(Inst::Fence);
             for (offset, error) in [(8, 0), (16, 1)] {
                 let exchange = Calc::CompareExchange {
-                    format,
+                    storage,
                     address: b.at(offset),
                     expected: b.constant(ty, &[memory.read(offset, bytes) ^ error]),
                     new,
                 };
                 run(&mut b, offset, exchange);
             }
-            if format == Format::Whole {
+            if storage == Storage::Whole {
                 let add = Calc::AtomicAdd(b.at(24), new);
                 run(&mut b, 24, add.clone());
                 // It runs even though nothing uses its result.
@@ -138,7 +138,7 @@ fn vectors_survive_a_call() {
         memory.write(0, 8, 3f64.to_bits());
         let mut expected = memory.clone();
         expected.write(0, 8, 9f64.to_bits());
-        let bytes = 4 * backend.target().lanes as usize;
+        let bytes = 4 * backend.features().lanes as usize;
         expected.0.copy_within(64..64 + bytes, 128);
         assert_turns(b, memory, &expected);
     }
@@ -148,7 +148,7 @@ fn vectors_survive_a_call() {
 fn what_a_target_lacks_is_an_error() {
     let ints = vector(Elem::I32);
     for backend in backends() {
-        let target = backend.target();
+        let target = backend.features();
         let check = |offered: bool, ty, calc: &dyn Fn(Address, Reg) -> Calc| {
             let mut b = Builder::new(backend);
             let operand = b.load(ints, 0);

@@ -23,7 +23,7 @@ pub const LONG: Type = scalar(Elem::I64);
 
 pub fn lane_count(backend: Backend, ty: Type) -> usize {
     match ty.vector {
-        true => (backend.target().lanes * 4 / ty.elem.bytes()) as usize,
+        true => (backend.features().lanes * 4 / ty.elem.bytes()) as usize,
         false => 1,
     }
 }
@@ -39,9 +39,9 @@ impl Builder {
         let mut builder = Self {
             backend,
             program: Program {
-                target: backend.target(),
+                features: backend.features(),
                 regs: Default::default(),
-                slots: Default::default(),
+                variables: Default::default(),
                 labels: Default::default(),
                 body: Vec::new(),
             },
@@ -86,21 +86,21 @@ impl Builder {
     }
 
     pub fn load(&mut self, ty: Type, offset: usize) -> Reg {
-        self.def(ty, Calc::Load(Format::Whole, self.at(offset)))
+        self.def(ty, Calc::Load(Storage::Whole, self.at(offset)))
     }
 
     pub fn store(&mut self, offset: usize, value: Reg) {
-        self.push(Inst::Store(Format::Whole, self.at(offset), value));
+        self.push(Inst::Store(Storage::Whole, self.at(offset), value));
     }
 
-    pub fn slot(&mut self, initial: Reg) -> Slot {
-        let slot = self.program.slots.push(self.program.ty(initial));
-        self.push(Inst::Set(slot, initial));
-        slot
+    pub fn variable(&mut self, initial: Reg) -> Variable {
+        let variable = self.program.variables.push(self.program.ty(initial));
+        self.push(Inst::Set(variable, initial));
+        variable
     }
 
-    pub fn get(&mut self, slot: Slot) -> Reg {
-        self.def(self.program.slots[slot], Calc::Get(slot))
+    pub fn get(&mut self, variable: Variable) -> Reg {
+        self.def(self.program.variables[variable], Calc::Get(variable))
     }
 
     /// The instructions that `fill` adds, as a list of their own.
@@ -122,7 +122,7 @@ impl Builder {
     /// A loop, tested at the bottom, whose `I64` counter goes from 0 in steps until it is `end`.
     pub fn count(&mut self, end: u64, step: u64, fill: impl FnOnce(&mut Self, Reg, Label)) {
         let (start, end) = (self.constant(LONG, &[0]), self.constant(LONG, &[end]));
-        let (counter, label) = (self.slot(start), self.program.labels.push(()));
+        let (counter, label) = (self.variable(start), self.program.labels.push(()));
         let body = self.list(|b| {
             let index = b.get(counter);
             fill(b, index, label);

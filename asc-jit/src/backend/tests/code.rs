@@ -18,14 +18,14 @@ fn splat(b: &mut Builder, value: f32) -> Reg {
 /// Clamps `ways` interleaved vectors a trip, and replaces them with a polynomial of this degree.
 pub fn polynomial_loop(backend: Backend, ways: usize, degree: usize) -> Builder {
     let mut b = Builder::new(backend);
-    let lanes = backend.target().lanes as usize;
+    let lanes = backend.features().lanes as usize;
     b.count(96, (ways * lanes) as u64, |b, index, _| {
         let at = |way: usize| Address {
             index: Some((index, 4)),
             ..b.at(4 * lanes * way)
         };
         let addresses: Vec<_> = (0..ways).map(at).collect();
-        let load = |&address: &Address| b.def(FLOATS, Calc::Load(Format::Whole, address));
+        let load = |&address: &Address| b.def(FLOATS, Calc::Load(Storage::Whole, address));
         let mut xs: Vec<_> = addresses.iter().map(load).collect();
         for (op, bound) in [(Binary::Min, 1.0), (Binary::Max, -1.0)] {
             let bound = splat(b, bound);
@@ -40,7 +40,7 @@ pub fn polynomial_loop(backend: Backend, ways: usize, degree: usize) -> Builder 
             }
         }
         for (address, sum) in addresses.into_iter().zip(sums) {
-            b.push(Inst::Store(Format::Whole, address, sum));
+            b.push(Inst::Store(Storage::Whole, address, sum));
         }
     });
     b
@@ -51,19 +51,19 @@ pub fn masked_loop(backend: Backend) -> Builder {
     let ints = vector(Elem::I32);
     let mut b = Builder::new(backend);
     let start = b.load(FLOATS, 0);
-    let (slot, label) = (b.slot(start), b.program.labels.push(()));
+    let (variable, label) = (b.variable(start), b.program.labels.push(()));
     let body = b.list(|b| {
-        let (x, limit, none) = (b.get(slot), splat(b, 1000.0), b.constant(INT, &[0]));
+        let (x, limit, none) = (b.get(variable), splat(b, 1000.0), b.constant(INT, &[0]));
         let mask = b.def(ints, Calc::Compare(Compare::Lt, x, limit));
         let bits = b.def(INT, Calc::MaskBits(mask));
         let done = b.def(INT, Calc::Compare(Compare::Eq, bits, none));
         let doubled = b.def(FLOATS, Calc::Binary(Binary::Add, x, x));
         let next = b.def(FLOATS, Calc::Select(mask, doubled, x));
-        b.push(Inst::Set(slot, next));
+        b.push(Inst::Set(variable, next));
         b.when(done, Cold::Neither, vec![Inst::Break(label)]);
     });
     b.push(Inst::Loop(label, body));
-    let result = b.get(slot);
+    let result = b.get(variable);
     b.store(0, result);
     b
 }
@@ -71,7 +71,7 @@ pub fn masked_loop(backend: Backend) -> Builder {
 #[test]
 fn a_masked_loop_runs_until_its_last_lane_ends() {
     for backend in super::backends() {
-        let lanes = 0..backend.target().lanes as usize;
+        let lanes = 0..backend.features().lanes as usize;
         let mut memory = Memory::patterned();
         let start = |lane| 3f32.powi(lane as i32);
         lanes
@@ -240,23 +240,23 @@ fn code_runs_on_other_threads() {
 #[test]
 fn the_lane_form_prints() {
     let expected = "\
-slot0: f32x4
+variable0: f32x4
 r0: i64 = argument
 r1: f32x4 = load [r0]
-slot0 = r1
+variable0 = r1
 l0: loop {
-  r2: f32x4 = slot0
+  r2: f32x4 = variable0
   r5: i32x4 = lt r2, 1000.0
   r6: i32 = mask_bits r5
   r7: i32 = eq r6, 0
   r8: f32x4 = add r2, r2
   r9: f32x4 = select r5, r8, r2
-  slot0 = r9
+  variable0 = r9
   if r7 {
     break l0
   }
 }
-r10: f32x4 = slot0
+r10: f32x4 = variable0
 store [r0], r10
 ";
     assert_eq!(masked_loop(Backend::Host).program.to_string(), expected);

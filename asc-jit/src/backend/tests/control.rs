@@ -1,4 +1,4 @@
-//! Random nests of branches, loops and slots, against a direct evaluation.
+//! Random nests of branches, loops and variables, against a direct evaluation.
 
 use cranelift_entity::SecondaryMap;
 use fastrand::Rng;
@@ -10,13 +10,13 @@ use crate::lanes::*;
 
 struct Generator {
     rng: Rng,
-    slots: Vec<Slot>,
+    variables: Vec<Variable>,
     labels: Vec<Label>,
 }
 
 impl Generator {
-    fn slot(&mut self) -> Slot {
-        self.slots[self.rng.usize(..self.slots.len())]
+    fn variable(&mut self) -> Variable {
+        self.variables[self.rng.usize(..self.variables.len())]
     }
 
     fn list(&mut self, b: &mut Builder, depth: u32) -> Vec<Inst> {
@@ -37,13 +37,13 @@ impl Generator {
     }
 
     fn statement(&mut self, b: &mut Builder, depth: u32) {
-        let value = b.get(self.slot());
+        let value = b.get(self.variable());
         match self.rng.u8(..if depth == 0 { 4 } else { 9 }) {
             0 => b.store(8 * self.rng.usize(..32), value),
-            1 => b.push(Inst::Set(self.slot(), value)),
+            1 => b.push(Inst::Set(self.variable(), value)),
             2 | 3 => {
                 let sum = b.with_constant(Binary::Add, value, self.rng.u64(..));
-                b.push(Inst::Set(self.slot(), sum));
+                b.push(Inst::Set(self.variable(), sum));
             }
             4 => {
                 let label = b.program.labels.push(());
@@ -75,7 +75,7 @@ impl Generator {
 struct Evaluator<'a> {
     program: &'a Program,
     regs: SecondaryMap<Reg, u64>,
-    slots: SecondaryMap<Slot, u64>,
+    variables: SecondaryMap<Variable, u64>,
     memory: Memory,
 }
 
@@ -93,7 +93,7 @@ impl Evaluator<'_> {
     fn calc(&self, calc: &Calc) -> u64 {
         match *calc {
             Calc::Argument => 0,
-            Calc::Get(slot) => self.slots[slot],
+            Calc::Get(variable) => self.variables[variable],
             Calc::Load(_, address) => self.memory.read(address.offset as usize, 8),
             Calc::Binary(Binary::Add, a, b) => self.reg(a).wrapping_add(self.reg(b)),
             Calc::Compare(Compare::BelowOrEq, a, b) => (self.reg(a) <= self.reg(b)).into(),
@@ -105,7 +105,7 @@ impl Evaluator<'_> {
         for inst in list {
             match *inst {
                 Inst::Def(reg, ref calc) => self.regs[reg] = self.calc(calc),
-                Inst::Set(slot, reg) => self.slots[slot] = self.reg(reg),
+                Inst::Set(variable, reg) => self.variables[variable] = self.reg(reg),
                 Inst::Store(_, to, reg) => self.memory.write(to.offset as usize, 8, self.reg(reg)),
                 Inst::If {
                     cond,
@@ -138,12 +138,12 @@ fn random_control_flow() {
         let inputs: Vec<_> = (0..5).map(|index| b.load(LONG, 8 * index)).collect();
         let mut generator = Generator {
             rng: Rng::with_seed(seed),
-            slots: inputs.into_iter().map(|input| b.slot(input)).collect(),
+            variables: inputs.into_iter().map(|input| b.variable(input)).collect(),
             labels: Vec::new(),
         };
         (0..3).for_each(|_| generator.statement(&mut b, 4));
-        for (index, &slot) in generator.slots[..3].iter().enumerate() {
-            let value = b.get(slot);
+        for (index, &variable) in generator.variables[..3].iter().enumerate() {
+            let value = b.get(variable);
             b.store(256 + 8 * index, value);
         }
         let code = b.finish(Listings::default());
@@ -154,7 +154,7 @@ fn random_control_flow() {
             let mut evaluator = Evaluator {
                 program: &b.program,
                 regs: SecondaryMap::new(),
-                slots: SecondaryMap::new(),
+                variables: SecondaryMap::new(),
                 memory: memory.clone(),
             };
             let exit = evaluator.list(&b.program.body);
@@ -167,10 +167,10 @@ fn random_control_flow() {
 }
 
 #[test]
-fn a_slot_first_set_in_a_loop_carries_to_the_next_trip() {
+fn a_variable_first_set_in_a_loop_carries_to_the_next_trip() {
     for backend in backends() {
         let mut b = Builder::new(backend);
-        let previous = b.program.slots.push(LONG);
+        let previous = b.program.variables.push(LONG);
         b.count(30, 10, |b, index, _| {
             let value = b.get(previous);
             b.store(0, value);

@@ -296,7 +296,7 @@ fn lane_moves() {
             for at in 0..lane_count(backend, all) {
                 let extract = |r: &[Reg]| Calc::Extract(r[0], at as u8);
                 across_lanes(backend, &[Any(all)], one, extract, |v, _| Some(v[0][at]));
-                if !backend.target().gather {
+                if !backend.features().gather {
                     let insert = |r: &[Reg]| Calc::Insert(r[0], at as u8, r[1]);
                     across_lanes(backend, &[Any(all), Any(one)], all, insert, |v, lane| {
                         Some(if lane == at { v[1][0] } else { v[0][lane] })
@@ -311,7 +311,7 @@ fn lane_moves() {
 fn permutations_and_mask_bits() {
     let mut rng = fastrand::Rng::with_seed(2);
     for backend in backends() {
-        let lanes = backend.target().lanes as u8;
+        let lanes = backend.features().lanes as u8;
         for (round, ty) in (0..).zip([vector(I32), vector(F32)].repeat(16)) {
             // Butterflies, moves within each four lanes, and any others.
             let index = |lane| match round / 2 {

@@ -10,8 +10,8 @@ use crate::lanes::Elem::{F32, F64, I32, I64};
 use crate::lanes::*;
 
 /// With AVX2 there is at least one for each feature.
-fn backends_with(feature: fn(Target) -> bool) -> Vec<Backend> {
-    let found = Vec::from_iter(backends().filter(|backend| feature(backend.target())));
+fn backends_with(feature: fn(Features) -> bool) -> Vec<Backend> {
+    let found = Vec::from_iter(backends().filter(|backend| feature(backend.features())));
     assert!(!found.is_empty() || !has_avx2(), "no back end has it");
     found
 }
@@ -140,7 +140,7 @@ fn masked_accesses_touch_only_their_lanes() {
 fn gathers_read_only_their_lanes() {
     let mut rng = fastrand::Rng::with_seed(3);
     for backend in backends_with(|target| target.gather) {
-        let lanes = backend.target().lanes as usize;
+        let lanes = backend.features().lanes as usize;
         for (scale, elem, masked) in [
             (1, I32, true),
             (2, F32, false),

@@ -44,7 +44,7 @@ fn float_at(memory: &Memory, index: usize) -> f32 {
 fn a_dot_product_takes_two_instructions_a_step() {
     let Some(mut b) = builder() else { return };
     let zero = b.constant(FLOATS, &[0]);
-    let total = b.slot(zero);
+    let total = b.variable(zero);
     b.count(64, 16, |b, index, _| {
         let mut sum = b.get(total);
         for step in 0..16 {
@@ -52,9 +52,9 @@ fn a_dot_product_takes_two_instructions_a_step() {
                 index: Some((index, 4)),
                 ..b.at(4 * step)
             };
-            let weight = b.def(scalar(Elem::F32), Calc::Load(Format::Whole, at));
+            let weight = b.def(scalar(Elem::F32), Calc::Load(Storage::Whole, at));
             let weights = b.def(FLOATS, Calc::Splat(weight));
-            let row = b.def(FLOATS, Calc::Load(Format::Whole, at.plus(128)));
+            let row = b.def(FLOATS, Calc::Load(Storage::Whole, at.plus(128)));
             sum = b.def(FLOATS, Calc::Fma(weights, row, sum));
         }
         b.push(Inst::Set(total, sum));

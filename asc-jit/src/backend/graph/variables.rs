@@ -1,14 +1,14 @@
-//! Slots as SSA values.
+//! Variables as SSA values.
 //!
-//! Each slot keeps the history of its definitions, and a branch keeps only the time at which it was
-//! made. Where branches meet, each slot that was set since they parted gets a *merge*, which becomes
+//! Each variable keeps the history of its definitions, and a branch keeps only the time at which it was
+//! made. Where branches meet, each variable that was set since they parted gets a *merge*, which becomes
 //! a block parameter only if something reads it. So no parameter is dead, which matters because
-//! it would be given a register, and the work does not grow with slots times blocks.
+//! it would be given a register, and the work does not grow with variables times blocks.
 
 use cranelift_entity::SecondaryMap;
 
 use super::{Block, Graph};
-use crate::lanes::{Constant, Program, Reg, RegInfo, Slot, Type};
+use crate::lanes::{Constant, Program, Reg, RegInfo, Type, Variable};
 
 /// A point in the translation.
 #[derive(Clone, Copy, Default)]
@@ -21,15 +21,15 @@ pub(super) struct Time {
 enum Definition {
     Unset,
     Value(Reg),
-    /// An index into `Slots::merges`.
+    /// An index into `Variables::merges`.
     Merge(usize),
 }
 
 #[derive(Clone, Copy)]
 struct Merge {
-    slot: Slot,
+    variable: Variable,
     block: Block,
-    /// Whether branches to the block are still to come when its slots are read.
+    /// Whether branches to the block are still to come when its variables are read.
     loop_header: bool,
     /// What it turned out to be, once read.
     resolved: Option<Definition>,
@@ -43,24 +43,24 @@ struct Edge {
     time: Time,
 }
 
-pub(super) struct Slots<'a> {
+pub(super) struct Variables<'a> {
     program: &'a Program,
-    /// Each definition, with the number of definitions of any slot ahead of it.
-    history: SecondaryMap<Slot, Vec<(usize, Definition)>>,
+    /// Each definition, with the number of definitions of any variable ahead of it.
+    history: SecondaryMap<Variable, Vec<(usize, Definition)>>,
     definitions: usize,
-    /// The slots that were set, in order.
-    changes: Vec<Slot>,
+    /// The variables that were set, in order.
+    changes: Vec<Variable>,
     merges: Vec<Merge>,
     /// The merges that became parameters, in the order in which they did.
     parameters: Vec<Merge>,
     edges: SecondaryMap<Block, Vec<Edge>>,
 }
 
-impl<'a> Slots<'a> {
+impl<'a> Variables<'a> {
     pub fn new(program: &'a Program) -> Self {
         Self {
             program,
-            history: SecondaryMap::with_capacity(program.slots.len()),
+            history: SecondaryMap::with_capacity(program.variables.len()),
             definitions: 0,
             changes: Vec::new(),
             merges: Vec::new(),
@@ -76,13 +76,13 @@ impl<'a> Slots<'a> {
         }
     }
 
-    pub fn set(&mut self, slot: Slot, value: Reg) {
-        self.changes.push(slot);
-        self.define(slot, Definition::Value(value));
+    pub fn set(&mut self, variable: Variable, value: Reg) {
+        self.changes.push(variable);
+        self.define(variable, Definition::Value(value));
     }
 
-    pub fn get(&mut self, slot: Slot, graph: &mut Graph) -> Reg {
-        self.read(slot, self.now(), graph)
+    pub fn get(&mut self, variable: Variable, graph: &mut Graph) -> Reg {
+        self.read(variable, self.now(), graph)
     }
 
     /// Records that a branch, made just now, leads to `block`.
@@ -101,29 +101,32 @@ impl<'a> Slots<'a> {
 
     /// Moves to a block whose branches have all been made, none of them before `since`.
     pub fn enter(&mut self, block: Block, since: Time) {
-        for slot in distinct(self.changes[since.changes..].to_vec()) {
+        for variable in distinct(self.changes[since.changes..].to_vec()) {
             match self.edges[block][..] {
-                [only] => self.define(slot, self.definition_at(slot, only.time)),
-                _ => self.merge(slot, block, false),
+                [only] => self.define(variable, self.definition_at(variable, only.time)),
+                _ => self.merge(variable, block, false),
             }
         }
     }
 
-    /// Moves to the header of a loop that sets these slots.
-    pub fn enter_loop(&mut self, header: Block, set: Vec<Slot>) {
-        for slot in distinct(set) {
-            self.changes.push(slot);
-            self.merge(slot, header, true);
+    /// Moves to the header of a loop that sets these variables.
+    pub fn enter_loop(&mut self, header: Block, set: Vec<Variable>) {
+        for variable in distinct(set) {
+            self.changes.push(variable);
+            self.merge(variable, header, true);
         }
     }
 
     /// Gives every branch its arguments, which may call for more parameters.
     pub fn finish(mut self, graph: &mut Graph) {
         let mut done = 0;
-        while let Some(&Merge { slot, block, .. }) = self.parameters.get(done) {
+        while let Some(&Merge {
+            variable, block, ..
+        }) = self.parameters.get(done)
+        {
             for index in 0..self.edges[block].len() {
                 let edge = self.edges[block][index];
-                let value = self.read(slot, edge.time, graph);
+                let value = self.read(variable, edge.time, graph);
                 let edges = graph.blocks[edge.from].exit.edges_mut();
                 edges[edge.destination].arguments.push(value);
             }
@@ -131,32 +134,32 @@ impl<'a> Slots<'a> {
         }
     }
 
-    fn define(&mut self, slot: Slot, definition: Definition) {
-        self.history[slot].push((self.definitions, definition));
+    fn define(&mut self, variable: Variable, definition: Definition) {
+        self.history[variable].push((self.definitions, definition));
         self.definitions += 1;
     }
 
-    fn merge(&mut self, slot: Slot, block: Block, loop_header: bool) {
-        self.define(slot, Definition::Merge(self.merges.len()));
+    fn merge(&mut self, variable: Variable, block: Block, loop_header: bool) {
+        self.define(variable, Definition::Merge(self.merges.len()));
         self.merges.push(Merge {
-            slot,
+            variable,
             block,
             loop_header,
             resolved: None,
         });
     }
 
-    fn definition_at(&self, slot: Slot, time: Time) -> Definition {
-        let history = &self.history[slot];
+    fn definition_at(&self, variable: Variable, time: Time) -> Definition {
+        let history = &self.history[variable];
         let earlier = history.partition_point(|&(made, _)| made < time.definitions);
         history[..earlier]
             .last()
             .map_or(Definition::Unset, |&(_, definition)| definition)
     }
 
-    fn read(&mut self, slot: Slot, time: Time, graph: &mut Graph) -> Reg {
-        let ty = self.program.slots[slot];
-        let mut definition = self.definition_at(slot, time);
+    fn read(&mut self, variable: Variable, time: Time, graph: &mut Graph) -> Reg {
+        let ty = self.program.variables[variable];
+        let mut definition = self.definition_at(variable, time);
         loop {
             match definition {
                 Definition::Unset => {
@@ -176,7 +179,7 @@ impl<'a> Slots<'a> {
             return definition;
         }
         let edges = self.edges[merge.block].iter();
-        let mut incoming = edges.map(|edge| self.definition_at(merge.slot, edge.time));
+        let mut incoming = edges.map(|edge| self.definition_at(merge.variable, edge.time));
         let common = incoming
             .next()
             .filter(|&first| !merge.loop_header && incoming.all(|other| other == first));
@@ -191,8 +194,8 @@ impl<'a> Slots<'a> {
     }
 }
 
-fn distinct(mut slots: Vec<Slot>) -> Vec<Slot> {
-    slots.sort_unstable();
-    slots.dedup();
-    slots
+fn distinct(mut variables: Vec<Variable>) -> Vec<Variable> {
+    variables.sort_unstable();
+    variables.dedup();
+    variables
 }

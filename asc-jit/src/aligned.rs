@@ -18,9 +18,9 @@ const _: () = assert!(align_of::<Line>() == LINE_BYTES);
 
 /// Initialised bytes that start on a multiple of [`ALIGNMENT`], and stay there if this is moved.
 #[derive(Default)]
-pub struct Storage(Vec<Line>);
+pub struct AlignedBytes(Vec<Line>);
 
-impl Storage {
+impl AlignedBytes {
     /// A copy of `bytes`.
     pub fn of(bytes: &[u8]) -> Self {
         let line = |part: &[u8]| {
@@ -28,7 +28,7 @@ impl Storage {
             line.0[..part.len()].copy_from_slice(part);
             line
         };
-        Storage(bytes.chunks(LINE_BYTES).map(line).collect())
+        AlignedBytes(bytes.chunks(LINE_BYTES).map(line).collect())
     }
 
     /// Where machine code can read it.
@@ -55,15 +55,15 @@ impl Storage {
 }
 
 thread_local! {
-    static FRAME: RefCell<Storage> = const { RefCell::new(Storage(Vec::new())) };
+    static FRAME: RefCell<AlignedBytes> = const { RefCell::new(AlignedBytes(Vec::new())) };
 }
 
 /// Gives `work` this thread's frame, or a new one if that is in use or the thread is ending.
 #[inline]
-pub fn with_frame<T>(work: impl Fn(&mut Storage) -> T) -> T {
+pub fn with_frame<T>(work: impl Fn(&mut AlignedBytes) -> T) -> T {
     match FRAME.try_with(|frame| frame.try_borrow_mut().map(|mut frame| work(&mut frame))) {
         Ok(Ok(result)) => result,
-        _ => work(&mut Storage::default()),
+        _ => work(&mut AlignedBytes::default()),
     }
 }
 
@@ -73,7 +73,7 @@ pub fn with_frame<T>(work: impl Fn(&mut Storage) -> T) -> T {
 pub fn release_large_frame() {
     with_frame(|frame| {
         if frame.bytes() > KEPT_BYTES {
-            *frame = Storage::default();
+            *frame = AlignedBytes::default();
         }
     });
 }
