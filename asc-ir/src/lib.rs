@@ -12,6 +12,7 @@ pub mod math;
 mod print;
 mod steps;
 pub mod tree;
+pub mod types;
 mod verify;
 
 pub use builder::Builder;

@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use asc_ir::lower::Definition;
 use asc_ir::tree::{self, Generic};
+use asc_ir::types::Type;
 
 use super::kernel_type::type_of;
 use super::{Description, KernelType, describe};
@@ -135,7 +136,7 @@ impl<K: Kind, D: Defined, G: Generics> Target for Builtin<(), K, D, G> {
     }
 }
 
-fn primitive(result: Option<tree::Type>) -> tree::Target {
+fn primitive(result: Option<Type>) -> tree::Target {
     tree::Target::Primitive { result, item: None }
 }
 

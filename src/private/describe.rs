@@ -1,7 +1,8 @@
 //! Collects the tables of one function.
 
 use asc_ir::Location;
-use asc_ir::tree::{self, Format, Shown, Type};
+use asc_ir::tree::{self, Format, Shown};
+use asc_ir::types::Type;
 
 use super::kernel_type::{constant, type_of};
 use super::slot::ParameterType;

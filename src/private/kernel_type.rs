@@ -3,7 +3,8 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use asc_ir::tree::{Constant, Enum, Field, Type};
+use asc_ir::tree::Constant;
+use asc_ir::types::{Enum, Field, Type};
 use asc_runtime::Dim3;
 
 use super::{ByValue, Equatable, Operand};

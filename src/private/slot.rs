@@ -4,7 +4,8 @@
 use std::marker::PhantomData;
 
 use asc_ir::MAX_THREADS;
-use asc_ir::tree::{self, Type};
+use asc_ir::tree::{self};
+use asc_ir::types::Type;
 use asc_runtime::Dim3;
 
 use super::call::{Typed, Untyped};

@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not};
 
-use asc_ir::tree::Type;
+use asc_ir::types::Type;
 use asc_macros::library;
 
 use crate::private::{Equatable, KernelType, Operand, Visited, Visitor};

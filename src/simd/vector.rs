@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ops;
 
 use asc_ir::lower::library::simd::REGISTER_BYTES;
-use asc_ir::tree::Type;
+use asc_ir::types::Type;
 use asc_macros::library;
 
 use super::Mask;

@@ -11,7 +11,7 @@ use std::ops::{
 };
 
 use asc_ir::lower::convert_on_host;
-use asc_ir::tree::{Scalar, Type};
+use asc_ir::types::{Scalar, Type};
 use asc_ir::{BinaryOp, Ty, eval};
 use bytemuck::Pod;
 use half::{bf16, f16};

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::control::Exit;
 use super::{Call, Frame, Lowered, Lowering, Place, Stop, Val, entry, malformed, method, refuse};
-use crate::tree::{self, Description, Entry, Function, Kind, Node, Target, Type};
+use crate::tree::{self, Description, Entry, Function, Kind, Node, Target};
+use crate::types::Type;
 use crate::{Label, Op};
 
 /// How deep calls may nest.

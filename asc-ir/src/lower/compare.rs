@@ -2,7 +2,8 @@
 
 use super::operator::no_operator;
 use super::{Lowered, Lowering, Place};
-use crate::tree::{Operator, Type};
+use crate::tree::Operator;
+use crate::types::Type;
 use crate::{CompareOp, Expr, UnaryOp, Value};
 
 /// Two `Bool`s. The first parts that differ decide, so a NaN there leaves both false.

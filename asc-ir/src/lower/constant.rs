@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::memory::{allocated_size, stored_tag};
 use super::{Access, Cell, Lowered, Lowering, Place, Val, malformed};
-use crate::tree::{Constant, Type};
+use crate::tree::Constant;
+use crate::types::Type;
 use crate::{Allocation, Expr, Memory, Space, Ty};
 
 type Leaves<'a> = Iter<'a, u64>;

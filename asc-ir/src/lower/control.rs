@@ -2,7 +2,8 @@
 
 use super::value::Join;
 use super::{Lowered, Lowering, Place, Val, entry, malformed};
-use crate::tree::{Arm, Condition, Function, Mode, Name, Node, Scalar, Statement, Syntax};
+use crate::tree::{Arm, Condition, Function, Mode, Name, Node, Statement, Syntax};
+use crate::types::Scalar;
 use crate::{Label, Op, Value};
 
 /// A loop, block or function, as a target for `break`, `continue` and `return`.

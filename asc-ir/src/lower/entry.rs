@@ -7,7 +7,8 @@ use super::{
     too_large,
 };
 use crate::launch::Fault;
-use crate::tree::{Description, Function, Kind, Type};
+use crate::tree::{Description, Function, Kind};
+use crate::types::Type;
 use crate::{
     Builder, FaultKind, Kernel, KernelKind, LOCKSTEP_LANES, Mode, Op, Param, Threads, Ty, Value,
 };

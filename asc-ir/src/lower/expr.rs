@@ -2,7 +2,8 @@
 
 use super::{Lowered, Lowering, Num, Stop, Val, entry, malformed};
 use crate::UnaryOp;
-use crate::tree::{Entry, Function, Node, Operator, Syntax, Type};
+use crate::tree::{Entry, Function, Node, Operator, Syntax};
+use crate::types::Type;
 
 impl Lowering {
     /// Attributes what `lower` appends to `node`'s line. After an error that line stays current.

@@ -1,7 +1,8 @@
 //! `assert!`, `panic!` and `println!`.
 
 use super::{Lowered, Lowering, Val, entry, refuse};
-use crate::tree::{Function, Kind, Node, Shown, Text, Type};
+use crate::tree::{Function, Kind, Node, Shown, Text};
+use crate::types::Type;
 use crate::{Expr, FaultKind, Message, Op, Value};
 
 /// Whether formatting a `ty` would run none of the user's own `Debug` and `Display` impls.

@@ -2,7 +2,8 @@
 
 use super::control::Exit;
 use super::{Lowered, Lowering, Num, Place, Val, malformed};
-use crate::tree::{Condition, For, Function, Name, Node, Scalar};
+use crate::tree::{Condition, For, Function, Name, Node};
+use crate::types::Scalar;
 use crate::{BinaryOp, CompareOp, Expr, FaultKind, Label, Op, Ty, Value};
 
 /// The values of a range with its adapters. Distances are in the unsigned type of the same size.

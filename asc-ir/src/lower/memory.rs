@@ -2,7 +2,8 @@
 
 use super::value::Words;
 use super::{Access, Cell, Lowered, Lowering, Stop, Val, malformed, refuse};
-use crate::tree::{Enum, Kind, Scalar, Type};
+use crate::tree::Kind;
+use crate::types::{Enum, Scalar, Type};
 use crate::{BinaryOp, Expr, Space, Ty, Value};
 
 /// The most bytes of arrays that a thread may declare.

@@ -2,7 +2,7 @@
 
 use super::{Lowered, Lowering, Num, malformed};
 use crate::math::{FUNCTIONS, Function};
-use crate::tree::Scalar;
+use crate::types::Scalar;
 use crate::{Expr, Ty, UnaryOp, eval};
 
 /// One step of a conversion.

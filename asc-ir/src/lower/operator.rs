@@ -3,7 +3,8 @@
 use super::library::simd;
 use super::{Lowered, Lowering, Num, Place, Val, refuse};
 use crate::math::emit;
-use crate::tree::{Operator, Scalar, Type};
+use crate::tree::Operator;
+use crate::types::{Scalar, Type};
 use crate::{BinaryOp, CompareOp, Expr, FaultKind, Op, Ty, UnaryOp, Value};
 
 pub(super) fn no_operator<T>(symbol: &str, ty: impl std::fmt::Display) -> Lowered<T> {

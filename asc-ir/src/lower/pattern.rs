@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 
 use super::value::Join;
 use super::{Lowered, Lowering, Num, Place, entry, malformed};
-use crate::tree::{Bound, Function, Mode, Name, Operator, Pattern, Scalar, Type};
+use crate::tree::{Bound, Function, Mode, Name, Operator, Pattern};
+use crate::types::{Scalar, Type};
 use crate::{BinaryOp, CompareOp, Expr, Op, Value};
 
 /// A variable, what it starts as, and whether it is `mut`.

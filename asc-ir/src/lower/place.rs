@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Lowered, Lowering, Val, malformed, refuse};
-use crate::tree::Type;
+use crate::types::Type;
 use crate::{Value, Var};
 
 /// Where a value is.

@@ -1,7 +1,7 @@
 //! Arrays and slices, and the bounds checks that guard them.
 
 use super::{Access, Cell, Lowered, Lowering, Num, Place, Val, refuse};
-use crate::tree::Type;
+use crate::types::Type;
 use crate::{BinaryOp, CompareOp, Expr, FaultKind, Ty, Value};
 
 /// The elements of an array or slice.

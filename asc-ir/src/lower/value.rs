@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Lowered, Lowering, Place, Stop, malformed};
-use crate::tree::{Scalar, Type};
+use crate::types::{Scalar, Type};
 use crate::{Value, Var};
 
 pub(super) type Words = SmallVec<[Value; 3]>;

@@ -1,7 +1,8 @@
 //! Gives variables their places.
 
 use super::{Access, Cell, Lowered, Lowering, Place, Val, malformed};
-use crate::tree::{Function, Mode, Name, Type};
+use crate::tree::{Function, Mode, Name};
+use crate::types::Type;
 use crate::{Space, Ty};
 
 /// An immutable variable can share the memory of a value that nothing changes.

@@ -1,7 +1,8 @@
 //! `asc_vf_call!` in a `global_vector` kernel.
 
 use super::{Lowered, Lowering, Place, Stop, Val, entry, malformed, refuse};
-use crate::tree::{Entry, Function, Kind, Node, Target, Type};
+use crate::tree::{Entry, Function, Kind, Node, Target};
+use crate::types::Type;
 use crate::{BinaryOp, CompareOp, Expr, FaultKind, MAX_THREADS, Ty, Value};
 
 impl Lowering {

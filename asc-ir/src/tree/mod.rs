@@ -4,20 +4,17 @@
 //! Anyone can write a [`Description`], so nothing in one is trusted.
 
 mod decode;
-mod scalar;
 mod shown;
 mod syntax;
-mod types;
 
 pub(crate) use decode::decode;
-pub use scalar::Scalar;
 pub use shown::Shown;
 pub use syntax::Operator;
 pub(crate) use syntax::*;
-pub use types::{Enum, Field, Record, Type};
 
 use crate::Location;
 use crate::lower::Definition;
+use crate::types::Type;
 
 /// One instance of an annotated function.
 pub struct Description {

@@ -4,8 +4,8 @@ use std::fmt::{self, Binary, Debug, Display, LowerExp, LowerHex, Octal, UpperExp
 
 use half::{bf16, f16};
 
-use super::{Scalar, Type};
 use crate::math::host;
+use crate::types::{Scalar, Type};
 
 /// A kernel's value. It is formatted as the Rust value that it stands for.
 pub struct Shown<'a> {

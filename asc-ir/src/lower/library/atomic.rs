@@ -1,7 +1,8 @@
 //! Atomic operations. Argument 0 of each is a reference to the cell.
 
 use crate::lower::{Access, Call, Cell, Lowered, Lowering, Num, Place, Val, malformed};
-use crate::tree::{Operator, Scalar, Type};
+use crate::tree::Operator;
+use crate::types::{Scalar, Type};
 use crate::{BinaryOp, Expr, FaultKind, Op, Space, Ty, UnaryOp, Value};
 
 pub use crate::AtomicOp;

@@ -1,7 +1,7 @@
 //! Barriers and fences.
 
 use crate::lower::{Call, Lowered, Lowering, Val};
-use crate::tree::Scalar;
+use crate::types::Scalar;
 use crate::{Expr, Op};
 
 /// `asc_syncthreads()`.

@@ -2,7 +2,7 @@
 
 use super::tile::Tile;
 use crate::lower::{Call, Lowered, Lowering, Val};
-use crate::tree::Type;
+use crate::types::Type;
 use crate::{BinaryOp, Expr, Op, Value};
 
 /// A value of the struct with this name. A group holds nothing: its type says all.

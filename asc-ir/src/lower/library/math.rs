@@ -3,11 +3,12 @@
 use crate::lower::{Call, Lowered, Lowering, Num, Val, malformed};
 use crate::math::half::{Format, emit_divide};
 use crate::math::{FUNCTIONS, emit};
-use crate::tree::Type;
+use crate::types::Type;
 use crate::{BinaryOp, UnaryOp, Value};
 
 pub use crate::math::half::Unary;
-pub use crate::tree::{Operator, Scalar};
+pub use crate::tree::Operator;
+pub use crate::types::Scalar;
 
 fn singles(call: &Call, count: usize) -> Lowered<Vec<Value>> {
     (0..count).map(|at| call.scalar(at, Scalar::F32)).collect()

@@ -28,7 +28,8 @@ pub mod view;
 
 use super::{Lowered, Lowering, Num, Place, Slice, Val, entry, malformed};
 use crate::Value;
-use crate::tree::{Generic, Scalar, Type};
+use crate::tree::Generic;
+use crate::types::{Scalar, Type};
 
 /// Appends the code of a call, and gives its result.
 pub type Definition = fn(&mut Lowering, &Call) -> Lowered<Val>;

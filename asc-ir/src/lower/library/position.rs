@@ -1,7 +1,7 @@
 //! Where a thread is in its block and grid.
 
 use crate::lower::{Call, Lowered, Lowering, Val};
-use crate::tree::Type;
+use crate::types::Type;
 use crate::{Expr, Ty, Value};
 
 /// The `Dim3` whose part along each axis is `part`.

@@ -1,7 +1,7 @@
 //! The block's shared memory.
 
 use crate::lower::{Access, Call, Lowered, Lowering, Place, Slice, Val, refuse};
-use crate::tree::Type;
+use crate::types::Type;
 use crate::{BinaryOp, Expr, Space, Value};
 
 /// `shared::<T>()`. The launch holds all the allocations together to the limit.

@@ -1,7 +1,7 @@
 //! Votes and shuffles in a tile, and their shorthands for the warp.
 
 use crate::lower::{Call, Lowered, Lowering, Num, Val, refuse};
-use crate::tree::Scalar;
+use crate::types::Scalar;
 use crate::{BinaryOp, Builder, Expr, Ty, Value, WARP_SIZE};
 
 /// Whether a tile can have this many threads.

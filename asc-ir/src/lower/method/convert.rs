@@ -3,7 +3,7 @@
 use super::with_sign;
 use crate::BinaryOp;
 use crate::lower::{Lowered, Lowering, Num, Place, Val};
-use crate::tree::{Scalar, Type};
+use crate::types::{Scalar, Type};
 
 /// A function whose only argument is `x`. `result` is given for a call by path, `into` and `cast`.
 pub fn method(

@@ -8,7 +8,7 @@ use crate::lower::library::math::float_method;
 use crate::lower::{Lowered, Lowering, Num, Val};
 use crate::math::emit;
 use crate::tree::Operator::{self, Add, Div, Eq, Gt, Lt, Mul, Ne, Rem, Sub};
-use crate::tree::Scalar;
+use crate::types::Scalar;
 use crate::{BinaryOp, Ty, UnaryOp, Value};
 
 pub fn method(cx: &mut Lowering, name: &str, x: Num, rest: &[Num]) -> Lowered<Option<Val>> {

@@ -4,7 +4,7 @@ use super::convert::reverse;
 use super::{choose, holds, like, overflow, power, with_sign};
 use crate::lower::{Lowered, Lowering, Num, Val};
 use crate::tree::Operator::{self, Add, And, Div, Eq, Gt, Lt, Mul, Rem, Shl, Shr, Sub, Xor};
-use crate::tree::Scalar;
+use crate::types::Scalar;
 use crate::{BinaryOp, FaultKind, Op, UnaryOp};
 
 pub fn method(cx: &mut Lowering, name: &str, x: Num, rest: &[Num]) -> Lowered<Option<Val>> {

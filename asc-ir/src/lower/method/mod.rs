@@ -12,7 +12,8 @@ mod overflow;
 mod slice;
 
 use super::{Lowered, Lowering, Num, Place, Val, refuse};
-use crate::tree::{Operator, Scalar, Type};
+use crate::tree::Operator;
+use crate::types::{Scalar, Type};
 use crate::{BinaryOp, Expr, FaultKind, Op, Value};
 
 /// Whether the function item whose type has the name `item` is the `name` that we know.

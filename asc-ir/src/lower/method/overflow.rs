@@ -3,7 +3,7 @@
 use super::{choose, holds, like, power};
 use crate::lower::{Lowered, Lowering, Num, Val};
 use crate::tree::Operator::{self, Add, Div, Eq, Ge, Gt, Lt, Mul, Ne, Rem, Shl, Shr, Sub};
-use crate::tree::Scalar;
+use crate::types::Scalar;
 use crate::{BinaryOp, Expr, FaultKind, Ty, UnaryOp, Value};
 
 /// What follows `wrapping_` and its kin.

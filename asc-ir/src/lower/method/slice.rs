@@ -1,7 +1,8 @@
 //! The methods of arrays and slices.
 
 use crate::lower::{Lowered, Lowering, Place, Slice, Val};
-use crate::tree::{Operator, Scalar, Type};
+use crate::tree::Operator;
+use crate::types::{Scalar, Type};
 use crate::{BinaryOp, Expr, FaultKind, Value};
 
 pub fn method(cx: &mut Lowering, name: &str, of: &Place, rest: &[Val]) -> Lowered<Option<Val>> {

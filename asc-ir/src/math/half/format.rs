@@ -2,7 +2,7 @@
 
 use crate::math::arith::{F32, Machine, U16};
 use crate::math::bf16::{bf16_from_f32, bf16_to_f32};
-use crate::tree::Scalar;
+use crate::types::Scalar;
 
 const SIGN: u16 = 0x8000;
 

@@ -9,7 +9,7 @@ use super::{
     split,
 };
 use crate::lower::{Call, Lowered, Lowering, Num, Place, Slice, Val, malformed};
-use crate::tree::{Scalar, Type};
+use crate::types::{Scalar, Type};
 use crate::{BinaryOp, CompareOp, Expr, FaultKind, Ty, Value};
 
 /// What the aligned accesses must start a multiple of, from the start of their buffer.

@@ -6,7 +6,7 @@
 use super::staging::{extract, flag_rows, for_each_word, stage};
 use super::{REGISTER_BYTES, Vector, any_of, choose, lanes_per_word, split};
 use crate::lower::{Call, Lowered, Lowering, Num, Val, malformed};
-use crate::tree::Scalar;
+use crate::types::Scalar;
 use crate::{BinaryOp, CompareOp, Expr, FaultKind, LOCKSTEP_LANES, Ty, Value};
 
 const WORDS: u64 = LOCKSTEP_LANES as u64;

@@ -4,7 +4,7 @@
 //! inlining.
 
 use crate::lower::{Call, Lowered, Lowering, Num, Slice, Val, refuse};
-use crate::tree::{Field, Scalar, Type};
+use crate::types::{Field, Scalar, Type};
 use crate::{BinaryOp, CompareOp, Expr, FaultKind, Label, Site, Ty, Value};
 
 const WIDTHS: [(u32, &str); 3] = [(8, "AddrReg<8>"), (16, "AddrReg<16>"), (32, "AddrReg<32>")];

@@ -4,7 +4,8 @@
 
 use super::{Mask, Vector, choose, lane_numbers, lanes_of, lanes_per_word};
 use crate::lower::{Call, Lowered, Lowering, Num, Val, malformed};
-use crate::tree::{Operator, Scalar, Type};
+use crate::tree::Operator;
+use crate::types::{Scalar, Type};
 use crate::{BinaryOp, Builder, FaultKind, UnaryOp, Value};
 
 /// `asc_add(a, b, mask)` and its kin, where `b` is a register or a scalar.

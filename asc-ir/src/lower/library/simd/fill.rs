@@ -4,7 +4,8 @@ use super::arithmetic::blend;
 use super::{Mask, Vector, lane_numbers, lane_type, lanes_per_word};
 use crate::Ty;
 use crate::lower::{Call, Lowered, Lowering, Num, Val};
-use crate::tree::{Operator, Scalar};
+use crate::tree::Operator;
+use crate::types::Scalar;
 
 /// `Vector::zero()`.
 pub fn zero(cx: &mut Lowering, call: &Call) -> Lowered<Val> {

@@ -4,7 +4,7 @@ use super::access::element_of;
 use super::staging::{flag_rows, rows};
 use super::{Mask, Vector, lane_numbers, lanes_per_word};
 use crate::lower::{Call, Lowered, Lowering, Slice, Val, malformed};
-use crate::tree::Scalar;
+use crate::types::Scalar;
 use crate::{FaultKind, Ty, Value};
 
 /// `asc_gather(src, indices, mask)`.

@@ -2,7 +2,7 @@
 
 use super::{Mask, REGISTER_BYTES, lane_numbers, lane_type};
 use crate::lower::{Call, Lowered, Lowering, Val, malformed};
-use crate::tree::{Scalar, Type};
+use crate::types::{Scalar, Type};
 use crate::{BinaryOp, CompareOp, Expr, Ty, UnaryOp};
 
 /// `asc_update_mask_*(&mut count)`, for lanes of `bytes` each.

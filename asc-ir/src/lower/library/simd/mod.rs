@@ -18,7 +18,7 @@ mod staging;
 pub(crate) use arithmetic::{binary, unary};
 
 use crate::lower::{Call, Lowered, Lowering, Num, Val, malformed};
-use crate::tree::{Scalar, Type};
+use crate::types::{Scalar, Type};
 use crate::{BinaryOp, Expr, Ty, Value};
 
 /// The bytes in a register.

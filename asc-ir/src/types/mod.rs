@@ -1,9 +1,11 @@
 //! The types of kernel code, and how they lie in memory.
 
+mod scalar;
+
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
-use super::Scalar;
+pub use scalar::Scalar;
 
 /// The type of a value in a kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
