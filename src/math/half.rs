@@ -1,11 +1,11 @@
 //! Functions of `f16` and `bf16`.
 
-use asc_ir::math::half::{Format, Unary, host_divide};
+use asc_ir::math::half::{HalfType, Unary, host_divide};
 
 use crate::types::Half;
 
-fn format<T: Half>() -> Format {
-    const { Format::of(T::SCALAR).unwrap() }
+fn format<T: Half>() -> HalfType {
+    const { HalfType::of(T::SCALAR).unwrap() }
 }
 
 #[inline]

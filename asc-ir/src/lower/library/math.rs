@@ -1,7 +1,7 @@
 //! Calls into [`crate::math`].
 
 use crate::lower::{Call, Lowered, Lowering, Num, Val, malformed};
-use crate::math::half::{Format, emit_divide};
+use crate::math::half::{HalfType, emit_divide};
 use crate::math::{FUNCTIONS, emit};
 use crate::types::Type;
 use crate::{BinaryOp, UnaryOp, Value};
@@ -39,14 +39,14 @@ pub fn multiply_high(cx: &mut Lowering, call: &Call, ty: Scalar) -> Lowered<Val>
 }
 
 /// The 16-bit floats in a value that is one or a pair of them, and their format.
-fn halves(value: &Val) -> Lowered<(Format, Vec<Num>)> {
+fn halves(value: &Val) -> Lowered<(HalfType, Vec<Num>)> {
     let fields = value.ty().fields();
     let types: Vec<&Type> = match fields {
         [x, y] => vec![&x.ty, &y.ty],
         _ => vec![value.ty()],
     };
     if let Type::Scalar(ty) = *types[0]
-        && let Some(format) = Format::of(ty)
+        && let Some(format) = HalfType::of(ty)
         && types.iter().all(|&other| other == types[0])
     {
         let numbers = value.words().iter().map(|&word| Num::new(ty, word));
@@ -58,7 +58,7 @@ fn halves(value: &Val) -> Lowered<(Format, Vec<Num>)> {
 /// Applies `operation` to `N` arguments of one type: 16-bit floats, or each half of pairs of them.
 fn map_halves<const N: usize>(
     call: &Call,
-    mut operation: impl FnMut(Format, [Num; N]) -> Lowered<Num>,
+    mut operation: impl FnMut(HalfType, [Num; N]) -> Lowered<Num>,
 ) -> Lowered<Val> {
     let first = call.argument(0)?;
     let (format, numbers) = halves(first)?;

@@ -4,12 +4,12 @@
 //! where the `f32` is next to a tie, so there a cold branch does the work again in `f64`. Most
 //! functions of `bf16` do not need it, as the tests show by trying every input.
 
-mod format;
+mod half_type;
 
 use std::cell::RefCell;
 use std::f64::consts::{LOG2_10, LOG2_E, LOG10_2};
 
-pub use format::Format;
+pub use half_type::HalfType;
 
 use super::arith::{Emit, F32, F64, Host, Machine, U16};
 use super::narrow::shorten;
@@ -43,19 +43,19 @@ pub enum Unary {
 
 impl Unary {
     /// Appends the function of `x` to a kernel.
-    pub fn emit(self, builder: &mut Builder, format: Format, x: Value) -> Value {
+    pub fn emit(self, builder: &mut Builder, format: HalfType, x: Value) -> Value {
         self.apply(format, Emit(&RefCell::new(builder)).input(x))
             .raw()
     }
 
     /// The function of the number with these bits.
     #[inline]
-    pub fn host(self, format: Format, x: u16) -> u16 {
+    pub fn host(self, format: HalfType, x: u16) -> u16 {
         self.apply(format, Host.number(x)).get()
     }
 
     #[inline(always)]
-    fn apply<M: Machine>(self, format: Format, x: U16<M>) -> U16<M> {
+    fn apply<M: Machine>(self, format: HalfType, x: U16<M>) -> U16<M> {
         use Unary::{Exp, Exp2, Exp10, ExpKeepingF16, Sqrt};
 
         let x = match self {
@@ -65,8 +65,8 @@ impl Unary {
         };
         let estimate = self.single(x);
         let meets_ties = match format {
-            Format::F16 => self != Sqrt,
-            Format::Bf16 => self == Exp10,
+            HalfType::F16 => self != Sqrt,
+            HalfType::Bf16 => self == Exp10,
         };
         let result = if meets_ties {
             let [below, above] = [-1.0, 1.0].map(|side| 1.0 + side * f32::EPSILON);
@@ -78,7 +78,7 @@ impl Unary {
             format.narrow(estimate)
         };
         match self {
-            ExpKeepingF16 if format == Format::F16 => result,
+            ExpKeepingF16 if format == HalfType::F16 => result,
             ExpKeepingF16 | Exp | Exp2 | Exp10 => format.flush(result),
             // These are never subnormal, given an argument that is not.
             _ => result,
@@ -120,19 +120,19 @@ impl Unary {
 }
 
 /// Appends `x / y`, which flushes subnormals, to a kernel.
-pub fn emit_divide(builder: &mut Builder, format: Format, x: Value, y: Value) -> Value {
+pub fn emit_divide(builder: &mut Builder, format: HalfType, x: Value, y: Value) -> Value {
     let builder = RefCell::new(builder);
     divide(format, Emit(&builder).input(x), Emit(&builder).input(y)).raw()
 }
 
 /// `x / y` for the numbers with these bits. It flushes subnormals.
 #[inline]
-pub fn host_divide(format: Format, x: u16, y: u16) -> u16 {
+pub fn host_divide(format: HalfType, x: u16, y: u16) -> u16 {
     divide(format, Host.number(x), Host.number(y)).get()
 }
 
 /// An `f32` has over twice the bits of either format, so rounding its quotient again is harmless.
 #[inline(always)]
-fn divide<M: Machine>(format: Format, x: U16<M>, y: U16<M>) -> U16<M> {
+fn divide<M: Machine>(format: HalfType, x: U16<M>, y: U16<M>) -> U16<M> {
     format.flush(format.narrow(format.widen_flushed(x) / format.widen_flushed(y)))
 }

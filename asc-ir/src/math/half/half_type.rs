@@ -8,19 +8,19 @@ const SIGN: u16 = 0x8000;
 
 /// A 16-bit float format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum HalfType {
     /// IEEE binary16.
     F16,
     /// The high half of an `f32`.
     Bf16,
 }
 
-impl Format {
+impl HalfType {
     /// The format of a type, if it has one of these.
-    pub const fn of(ty: Scalar) -> Option<Format> {
+    pub const fn of(ty: Scalar) -> Option<HalfType> {
         match ty {
-            Scalar::F16 => Some(Format::F16),
-            Scalar::Bf16 => Some(Format::Bf16),
+            Scalar::F16 => Some(HalfType::F16),
+            Scalar::Bf16 => Some(HalfType::Bf16),
             _ => None,
         }
     }
@@ -28,8 +28,8 @@ impl Format {
     #[inline(always)]
     pub(super) fn widen<M: Machine>(self, x: U16<M>) -> F32<M> {
         match self {
-            Format::F16 => x.f16_to_f32(),
-            Format::Bf16 => bf16_to_f32(x),
+            HalfType::F16 => x.f16_to_f32(),
+            HalfType::Bf16 => bf16_to_f32(x),
         }
     }
 
@@ -41,8 +41,8 @@ impl Format {
     #[inline(always)]
     pub(super) fn narrow<M: Machine>(self, x: F32<M>) -> U16<M> {
         match self {
-            Format::F16 => x.to_f16(),
-            Format::Bf16 => bf16_from_f32(x),
+            HalfType::F16 => x.to_f16(),
+            HalfType::Bf16 => bf16_from_f32(x),
         }
     }
 
@@ -50,8 +50,8 @@ impl Format {
     #[inline(always)]
     pub(super) fn flush<M: Machine>(self, x: U16<M>) -> U16<M> {
         let exponent = match self {
-            Format::F16 => 0x7c00,
-            Format::Bf16 => 0x7f80,
+            HalfType::F16 => 0x7c00,
+            HalfType::Bf16 => 0x7f80,
         };
         x & !(x & exponent).eq(0).or_zero(!SIGN)
     }
