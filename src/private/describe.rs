@@ -1,7 +1,7 @@
 //! Collects the tables of one function.
 
 use asc_ir::Location;
-use asc_ir::tree::{self, Format, Shown};
+use asc_ir::tree::{self, Shown, Template};
 use asc_ir::types::Type;
 
 use super::kernel_type::{constant, type_of};
@@ -68,7 +68,7 @@ impl Description {
     }
 
     pub fn format(&mut self, before: &'static str, render: fn(&[Shown]) -> String) {
-        self.0.formats.push(Format { before, render });
+        self.0.formats.push(Template { before, render });
     }
 
     pub fn name(&mut self, binding: usize) {

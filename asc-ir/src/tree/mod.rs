@@ -35,7 +35,7 @@ pub struct Description {
     /// What it calls.
     pub calls: Vec<Target>,
     /// The texts of its formatting macros.
-    pub formats: Vec<Format>,
+    pub formats: Vec<Template>,
     /// The variable or label that each ambiguous name means.
     pub names: Vec<usize>,
 }
@@ -104,7 +104,7 @@ pub enum Generic {
 
 /// The message of a formatting macro.
 #[derive(Clone, Copy)]
-pub struct Format {
+pub struct Template {
     /// The macro's own words, ahead of the user's.
     pub before: &'static str,
     /// Applies the user's format string.
