@@ -2,8 +2,7 @@
 
 use std::marker::PhantomData;
 
-use asc_ir::lower::Definition;
-use asc_ir::tree::{self, Generic};
+use asc_ir::lower::{self, Definition, Generic};
 use asc_ir::types::Type;
 
 use super::kernel_type::type_of;
@@ -11,7 +10,7 @@ use super::{Description, KernelType, describe};
 
 /// A kind of code.
 pub trait Kind: 'static {
-    const KIND: tree::Kind;
+    const KIND: lower::Kind;
 }
 
 macro_rules! kinds {
@@ -20,7 +19,7 @@ macro_rules! kinds {
         pub enum $name {}
 
         impl Kind for $name {
-            const KIND: tree::Kind = tree::Kind::$name;
+            const KIND: lower::Kind = lower::Kind::$name;
         }
     )*};
 }
@@ -117,18 +116,18 @@ impl<R, K, D, G> Builtin<R, K, D, G> {
 
 /// What a slot learns from a call.
 pub trait Target {
-    fn target() -> tree::Target;
+    fn target() -> lower::Target;
 }
 
 impl<K, B: Body> Target for Call<(), K, B> {
-    fn target() -> tree::Target {
-        tree::Target::Callee(describe::<B>)
+    fn target() -> lower::Target {
+        lower::Target::Callee(describe::<B>)
     }
 }
 
 impl<K: Kind, D: Defined, G: Generics> Target for Builtin<(), K, D, G> {
-    fn target() -> tree::Target {
-        tree::Target::Library {
+    fn target() -> lower::Target {
+        lower::Target::Library {
             kind: K::KIND,
             definition: D::DEFINITION,
             generics: G::list(),
@@ -136,15 +135,15 @@ impl<K: Kind, D: Defined, G: Generics> Target for Builtin<(), K, D, G> {
     }
 }
 
-fn primitive(result: Option<Type>) -> tree::Target {
-    tree::Target::Primitive { result, item: None }
+fn primitive(result: Option<Type>) -> lower::Target {
+    lower::Target::Primitive { result, item: None }
 }
 
 /// A call that gave a plain value, whose type follows from its arguments.
 pub struct Untyped;
 
 impl Target for Untyped {
-    fn target() -> tree::Target {
+    fn target() -> lower::Target {
         primitive(None)
     }
 }
@@ -153,7 +152,7 @@ impl Target for Untyped {
 pub struct Typed<T>(PhantomData<T>);
 
 impl<T: KernelType> Target for Typed<T> {
-    fn target() -> tree::Target {
+    fn target() -> lower::Target {
         primitive(Some(type_of::<T>()))
     }
 }

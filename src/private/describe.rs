@@ -1,7 +1,7 @@
 //! Collects the tables of one function.
 
 use asc_ir::Location;
-use asc_ir::tree::{self, Shown, Template};
+use asc_ir::lower::{self, Shown, Template};
 use asc_ir::types::Type;
 
 use super::kernel_type::{constant, type_of};
@@ -9,11 +9,11 @@ use super::slot::ParameterType;
 use super::{Body, KernelType, Kind, Slot, Target};
 
 /// What is known of a function so far. Most methods add an entry to one list.
-pub struct Description(tree::Description);
+pub struct Description(lower::Description);
 
-pub(crate) fn describe<B: Body>() -> tree::Description {
+pub(crate) fn describe<B: Body>() -> lower::Description {
     let (file, line) = B::POSITION;
-    let mut description = Description(tree::Description {
+    let mut description = Description(lower::Description {
         name: B::NAME,
         location: Location { file, line },
         kind: B::Kind::KIND,
@@ -61,7 +61,7 @@ impl Description {
     /// A call by path, of the function item `F`.
     pub fn call_of_item<T: Target, F>(&mut self, _: Slot<T>, _: Slot<F>) {
         let mut target = T::target();
-        if let tree::Target::Primitive { item, .. } = &mut target {
+        if let lower::Target::Primitive { item, .. } = &mut target {
             *item = Some(std::any::type_name::<F>());
         }
         self.0.calls.push(target);

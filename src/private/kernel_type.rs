@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use asc_ir::tree::Constant;
+use asc_ir::lower::Constant;
 use asc_ir::types::{Enum, Field, Type};
 use asc_runtime::Dim3;
 

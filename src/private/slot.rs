@@ -4,7 +4,7 @@
 use std::marker::PhantomData;
 
 use asc_ir::MAX_THREADS;
-use asc_ir::tree::{self};
+use asc_ir::lower::{self};
 use asc_ir::types::Type;
 use asc_runtime::Dim3;
 
@@ -120,8 +120,8 @@ impl Slot<usize> {
 pub struct Launched<B>(PhantomData<B>);
 
 impl<B: Entry> Target for Launched<B> {
-    fn target() -> tree::Target {
-        tree::Target::VectorFunction {
+    fn target() -> lower::Target {
+        lower::Target::VectorFunction {
             describe: describe::<B>,
             max_threads: B::MAX_THREADS,
         }

@@ -5,7 +5,7 @@ use std::any::type_name_of_val;
 use std::marker::PhantomData;
 
 use asc_ir::Location;
-use asc_ir::tree::{Constant, Description, Kind, Target};
+use asc_ir::lower::{Constant, Description, Kind, Target};
 use asc_ir::types::{Scalar, Type};
 use asc_vf::half::{bf16, f16};
 use asc_vf::prelude::{fp8_e4m3fn, fp8_e5m2, fp8_e8m0};

@@ -6,8 +6,11 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::control::Exit;
-use super::{Call, Frame, Lowered, Lowering, Place, Stop, Val, entry, malformed, method, refuse};
-use crate::tree::{self, Description, Entry, Function, Kind, Node, Target};
+use super::{
+    Call, Description, Frame, Function, Kind, Lowered, Lowering, Place, Stop, Target, Val, entry,
+    malformed, method, refuse,
+};
+use crate::tree::{Entry, Node};
 use crate::types::Type;
 use crate::{Label, Op};
 
@@ -34,7 +37,7 @@ impl Lowering {
                 self.require_kind(callee.description.kind, name)?;
                 let mut places = Vec::new();
                 if let Some(receiver) = receiver {
-                    let this = entry(&callee.parameters, 0)?.1;
+                    let this = entry(&callee.tree.parameters, 0)?.1;
                     places.push(Place::of(match entry(&callee.description.types, this)? {
                         Type::Reference { mutable, .. } => self.borrow(receiver, *mutable)?,
                         _ => self.read(&receiver)?,
@@ -100,7 +103,7 @@ impl Lowering {
         f: &Function,
         sizes: &mut FxHashMap<usize, usize>,
     ) -> usize {
-        let mut total = f.expressions;
+        let mut total = f.tree.expressions;
         for target in &f.description.calls {
             let (&Target::Callee(describe) | &Target::VectorFunction { describe, .. }) = target
             else {
@@ -140,7 +143,7 @@ impl Lowering {
                 "the call of `{name}` is over the limit of {MAX_CALL_DEPTH} nested calls"
             )));
         }
-        if arguments.len() != callee.parameters.len() {
+        if arguments.len() != callee.tree.parameters.len() {
             return malformed(format_args!("the wrong number of arguments for `{name}`"));
         }
         self.callers.push(callee.clone());
@@ -159,15 +162,15 @@ impl Lowering {
         exit: Option<Label>,
     ) -> Lowered<Val> {
         let types = &f.description.types;
-        for ((pattern, ty), argument) in f.parameters.iter().zip(arguments) {
+        for ((pattern, ty), argument) in f.tree.parameters.iter().zip(arguments) {
             let argument = self.coerce_place(argument, entry(types, *ty)?)?;
             self.bind(f, pattern, argument)?;
         }
         let body = |cx: &mut Self| {
-            let value = cx.value(f, &f.body)?;
-            cx.coerce(value, entry(types, f.result)?)
+            let value = cx.value(f, &f.tree.body)?;
+            cx.coerce(value, entry(types, f.tree.result)?)
         };
-        if exit.is_some() || !f.has_return {
+        if exit.is_some() || !f.tree.has_return {
             self.frame.result = exit.map(|label| Exit::new(label, None));
             return body(self);
         }
@@ -185,7 +188,7 @@ impl Lowering {
 
 pub(super) fn read(description: Description) -> Lowered<Rc<Function>> {
     let name = description.name;
-    match tree::decode(description) {
+    match Function::read(description) {
         Some(function) => Ok(Rc::new(function)),
         None => refuse(format!(
             "`{name}` nests too deeply, or was not made by the macros"

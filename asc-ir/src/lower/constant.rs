@@ -6,8 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::memory::{allocated_size, stored_tag};
-use super::{Access, Cell, Lowered, Lowering, Place, Val, malformed};
-use crate::tree::Constant;
+use super::{Access, Cell, Constant, Lowered, Lowering, Place, Val, malformed};
 use crate::types::Type;
 use crate::{Allocation, Expr, Memory, Space, Ty};
 

@@ -1,8 +1,8 @@
 //! Blocks, statements and branches.
 
 use super::value::Join;
-use super::{Lowered, Lowering, Place, Val, entry, malformed};
-use crate::tree::{Arm, Condition, Function, Mode, Name, Node, Statement, Syntax};
+use super::{Function, Lowered, Lowering, Place, Val, entry, malformed};
+use crate::tree::{Arm, Condition, Mode, Name, Node, Statement, Syntax};
 use crate::types::Scalar;
 use crate::{Label, Op, Value};
 
@@ -62,7 +62,7 @@ impl Lowering {
             }
             Syntax::Return(value) => {
                 let value = self.value_or_unit(f, value.as_deref())?;
-                let value = self.coerce(value, entry(&f.description.types, f.result)?)?;
+                let value = self.coerce(value, entry(&f.description.types, f.tree.result)?)?;
                 let label = self.give(None, value)?;
                 self.leave(label)
             }

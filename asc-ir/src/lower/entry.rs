@@ -3,11 +3,10 @@
 use std::rc::Rc;
 
 use super::{
-    Access, Cell, Lowered, Lowering, MAX_STEPS, Place, Region, Stop, Val, call, malformed, refuse,
-    too_large,
+    Access, Cell, Description, Function, Kind, Lowered, Lowering, MAX_STEPS, Place, Region, Stop,
+    Val, call, malformed, refuse, too_large,
 };
 use crate::launch::Fault;
-use crate::tree::{Description, Function, Kind};
 use crate::types::Type;
 use crate::{
     Builder, FaultKind, Kernel, KernelKind, LOCKSTEP_LANES, Mode, Op, Param, Threads, Ty, Value,

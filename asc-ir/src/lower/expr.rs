@@ -1,8 +1,8 @@
 //! Walks expressions, in Rust's order of evaluation.
 
-use super::{Lowered, Lowering, Num, Stop, Val, entry, malformed};
+use super::{Function, Lowered, Lowering, Num, Stop, Val, entry, malformed};
 use crate::UnaryOp;
-use crate::tree::{Entry, Function, Node, Operator, Syntax};
+use crate::tree::{Entry, Node, Operator, Syntax};
 use crate::types::Type;
 
 impl Lowering {

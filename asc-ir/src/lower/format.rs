@@ -1,7 +1,7 @@
 //! `assert!`, `panic!` and `println!`.
 
-use super::{Lowered, Lowering, Val, entry, refuse};
-use crate::tree::{Function, Kind, Node, Shown, Text};
+use super::{Function, Kind, Lowered, Lowering, Shown, Val, entry, refuse};
+use crate::tree::{Node, Text};
 use crate::types::Type;
 use crate::{Expr, FaultKind, Message, Op, Value};
 

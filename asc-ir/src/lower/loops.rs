@@ -1,8 +1,8 @@
 //! `loop`, `while` and `for`.
 
 use super::control::Exit;
-use super::{Lowered, Lowering, Num, Place, Val, malformed};
-use crate::tree::{Condition, For, Function, Name, Node};
+use super::{Function, Lowered, Lowering, Num, Place, Val, malformed};
+use crate::tree::{Condition, For, Name, Node};
 use crate::types::Scalar;
 use crate::{BinaryOp, CompareOp, Expr, FaultKind, Label, Op, Ty, Value};
 

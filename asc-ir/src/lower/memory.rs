@@ -1,8 +1,7 @@
 //! Allocates, loads, stores and copies whole values. Callers have checked the addresses.
 
 use super::value::Words;
-use super::{Access, Cell, Lowered, Lowering, Stop, Val, malformed, refuse};
-use crate::tree::Kind;
+use super::{Access, Cell, Kind, Lowered, Lowering, Stop, Val, malformed, refuse};
 use crate::types::{Enum, Scalar, Type};
 use crate::{BinaryOp, Expr, Space, Ty, Value};
 

@@ -10,6 +10,7 @@ mod call;
 mod compare;
 mod constant;
 mod control;
+mod description;
 mod entry;
 mod exits;
 mod expr;
@@ -23,6 +24,7 @@ mod operator;
 mod path;
 mod pattern;
 mod place;
+mod shown;
 mod slice;
 mod value;
 mod variable;
@@ -32,16 +34,19 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+pub use description::{Constant, Description, Generic, Kind, Target, Template};
 pub use entry::{Parameter, lower};
 pub use exits::settle_exits;
 pub use library::{Call, Definition};
 pub use number::convert_on_host;
 pub use place::{Access, Cell, Place};
+pub use shown::Shown;
 pub use slice::Slice;
 pub use value::{Num, Val};
 
-use crate::tree::{Function, Kind, Name};
+use crate::tree::Name;
 use crate::{Builder, Expr, FaultKind, Label, Message, Op, Stmt, Ty, Value, eval};
+use description::Function;
 
 /// The most IR instructions that inlining may make.
 const MAX_INSTRUCTIONS: usize = 1_000_000;

@@ -1,7 +1,7 @@
 //! Walks the expressions that name a place.
 
-use super::{Lowered, Lowering, Num, Place, entry, malformed};
-use crate::tree::{Function, Node, Range, Syntax};
+use super::{Function, Lowered, Lowering, Num, Place, entry, malformed};
+use crate::tree::{Node, Range, Syntax};
 
 /// A place, and the way to it.
 pub(super) struct Path {

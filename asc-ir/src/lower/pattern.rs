@@ -5,8 +5,8 @@
 use std::collections::BTreeMap;
 
 use super::value::Join;
-use super::{Lowered, Lowering, Num, Place, entry, malformed};
-use crate::tree::{Bound, Function, Mode, Name, Operator, Pattern};
+use super::{Function, Lowered, Lowering, Num, Place, entry, malformed};
+use crate::tree::{Bound, Mode, Name, Operator, Pattern};
 use crate::types::{Scalar, Type};
 use crate::{BinaryOp, CompareOp, Expr, Op, Value};
 

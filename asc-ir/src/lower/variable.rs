@@ -1,7 +1,7 @@
 //! Gives variables their places.
 
-use super::{Access, Cell, Lowered, Lowering, Place, Val, malformed};
-use crate::tree::{Function, Mode, Name};
+use super::{Access, Cell, Function, Lowered, Lowering, Place, Val, malformed};
+use crate::tree::{Mode, Name};
 use crate::types::Type;
 use crate::{Space, Ty};
 
@@ -32,10 +32,12 @@ impl Lowering {
             {
                 Place::Memory(Cell { access, ..cell })
             }
-            _ if needs_memory || (mutable && f.borrowed.contains(&name)) => Place::Memory(Cell {
-                access,
-                ..self.duplicate(&place)?
-            }),
+            _ if needs_memory || (mutable && f.tree.borrowed.contains(&name)) => {
+                Place::Memory(Cell {
+                    access,
+                    ..self.duplicate(&place)?
+                })
+            }
             _ if mutable => {
                 let words = self.read(&place)?.words;
                 Place::Vars(ty, words.iter().map(|&word| self.b.var(word)).collect())

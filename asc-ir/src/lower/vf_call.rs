@@ -1,7 +1,9 @@
 //! `asc_vf_call!` in a `global_vector` kernel.
 
-use super::{Lowered, Lowering, Place, Stop, Val, entry, malformed, refuse};
-use crate::tree::{Entry, Function, Kind, Node, Target};
+use super::{
+    Function, Kind, Lowered, Lowering, Place, Stop, Target, Val, entry, malformed, refuse,
+};
+use crate::tree::{Entry, Node};
 use crate::types::Type;
 use crate::{BinaryOp, CompareOp, Expr, FaultKind, MAX_THREADS, Ty, Value};
 
@@ -31,7 +33,7 @@ impl Lowering {
         for (at, argument) in arguments.into_iter().enumerate() {
             let ty = entry(
                 &function.description.types,
-                entry(&function.parameters, at)?.1,
+                entry(&function.tree.parameters, at)?.1,
             )?;
             // Threads must not share memory that holds pointers, which a race could tear.
             let is_shareable = match ty {

@@ -2,7 +2,7 @@
 //!
 //! The text is words, split by spaces. An expression is its file's number, its line, a keyword and
 //! its parts. A list stands between `[` and `]`, and an optional part is a list of at most one.
-//! A name is its number, or `?` and a position in [`Description::names`].
+//! A name is its number, or `?` and a position in [`Tables::names`].
 
 use std::iter::Peekable;
 use std::str::{FromStr, SplitAsciiWhitespace};
@@ -10,15 +10,25 @@ use std::str::{FromStr, SplitAsciiWhitespace};
 use rustc_hash::FxHashSet;
 
 use super::*;
+use crate::Location;
 
 /// How deep expressions and patterns may nest.
 const MAX_DEPTH: u32 = 5000;
 
-/// The function that `description` describes, if its text is well formed.
-pub fn decode(description: Description) -> Option<Function> {
+/// What the numbers in a tree refer to, as far as reading it needs to know.
+pub struct Tables<'a> {
+    pub files: &'a [&'static str],
+    /// The variable or label that each ambiguous name means.
+    pub names: &'a [Name],
+    /// Whether a call is of a user's function, which may borrow its receiver mutably.
+    pub is_callee: &'a dyn Fn(Entry) -> bool,
+}
+
+/// The tree that `text` stands for, if it is well formed.
+pub fn decode(text: &'static str, tables: Tables) -> Option<Tree> {
     let mut reader = Reader {
-        words: description.tree.split_ascii_whitespace().peekable(),
-        description: &description,
+        words: text.split_ascii_whitespace().peekable(),
+        tables,
         borrowed: FxHashSet::default(),
         has_return: false,
         expressions: 0,
@@ -29,8 +39,7 @@ pub fn decode(description: Description) -> Option<Function> {
     let (result, body) = (reader.parse()?, reader.node()?);
     let (borrowed, has_return) = (reader.borrowed, reader.has_return);
     let expressions = reader.expressions;
-    reader.words.next().is_none().then_some(Function {
-        description,
+    reader.words.next().is_none().then_some(Tree {
         parameters,
         result,
         body,
@@ -42,7 +51,7 @@ pub fn decode(description: Description) -> Option<Function> {
 
 struct Reader<'a> {
     words: Peekable<SplitAsciiWhitespace<'static>>,
-    description: &'a Description,
+    tables: Tables<'a>,
     borrowed: FxHashSet<Name>,
     has_return: bool,
     expressions: usize,
@@ -83,7 +92,7 @@ impl Reader<'_> {
 
     fn name(&mut self) -> Option<Name> {
         match self.words.next_if_eq(&"?") {
-            Some(_) => self.description.names.get(self.parse::<usize>()?).copied(),
+            Some(_) => self.tables.names.get(self.parse::<usize>()?).copied(),
             None => self.parse(),
         }
     }
@@ -96,7 +105,7 @@ impl Reader<'_> {
 
     fn node(&mut self) -> Option<Node> {
         let location = Location {
-            file: self.description.files.get(self.parse::<usize>()?)?,
+            file: self.tables.files.get(self.parse::<usize>()?)?,
             line: self.parse()?,
         };
         self.expressions += 1;
@@ -170,7 +179,7 @@ impl Reader<'_> {
             "call" => Syntax::Call(self.parse()?, self.word()?, self.nodes()?),
             "method" => {
                 let (target, name, receiver) = (self.parse()?, self.word()?, self.boxed()?);
-                if let Some(Target::Callee(_)) = self.description.calls.get::<usize>(target) {
+                if (self.tables.is_callee)(target) {
                     self.borrow(&receiver);
                 }
                 Syntax::Method(target, name, receiver, self.nodes()?)

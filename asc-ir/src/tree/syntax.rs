@@ -2,17 +2,15 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Description;
 use crate::Location;
 
 /// A variable or a label. Each binding in a function has its own number.
 pub type Name = usize;
-/// A position in one of the [`Description`]'s lists.
+/// A position in one of the lists that come with the tree.
 pub type Entry = usize;
 
-/// A description with its tree read.
-pub struct Function {
-    pub description: Description,
+/// A whole function.
+pub struct Tree {
     /// Each parameter, with its type.
     pub parameters: Vec<(Pattern, Entry)>,
     pub result: Entry,

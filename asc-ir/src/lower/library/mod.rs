@@ -26,9 +26,8 @@ pub mod tile;
 pub mod tile_fold;
 pub mod view;
 
-use super::{Lowered, Lowering, Num, Place, Slice, Val, entry, malformed};
+use super::{Generic, Lowered, Lowering, Num, Place, Slice, Val, entry, malformed};
 use crate::Value;
-use crate::tree::Generic;
 use crate::types::{Scalar, Type};
 
 /// Appends the code of a call, and gives its result.
