@@ -7,10 +7,8 @@ mod arguments;
 mod call;
 mod describe;
 mod kernel_type;
-mod operator;
-mod receiver;
+mod resolution;
 mod slot;
-mod unsettled;
 
 pub use asc_ir::lower::library::tile::is_size as is_tile_size;
 pub use asc_macros::launch_bounds;
@@ -26,9 +24,9 @@ pub use call::{
 pub(crate) use call::{CallableFrom, Defined, KernelCall, Kind, PrimitiveCall, Target};
 pub use describe::Description;
 pub use kernel_type::{KernelType, Visited, Visitor};
-pub use operator::{Check, Equatable, Operand};
-pub(crate) use receiver::{FloatBound, IntBound, Through};
-pub use receiver::{family, probes};
+pub use resolution::operator::{Check, Equatable, Operand};
+pub(crate) use resolution::receiver::{FloatBound, IntBound, Through};
+pub use resolution::receiver::{family, probes};
 pub use slot::{
     Index, Slot, any, fallbacks, first, integer, is_launch_bound, place, promoted, promoted_mut,
     second, slots, temporary,

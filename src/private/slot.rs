@@ -187,18 +187,18 @@ pub struct ParameterType(pub(super) Option<Type>);
 /// Methods that ask whether a type has a trait. Called on `&Slot<T>`, the one for `Slot<T>` wins if
 /// its bound holds, and the one for `&Slot<T>` otherwise.
 pub mod fallbacks {
-    pub use super::super::unsettled::Settled as _;
     pub use super::questions::{
         Comparable as _, Incomparable as _, IsParameter as _, IsPrimitive as _, NotParameter as _,
         NotPrimitive as _, Otherwise as _, Unbound as _,
     };
+    pub use crate::private::resolution::unsettled::Settled as _;
 }
 
 mod questions {
     use super::super::arguments::Parameter;
     use super::super::kernel_type::type_of;
-    use super::super::receiver::{NoBound, Through};
     use super::{ParameterType, Slot};
+    use crate::private::resolution::receiver::{NoBound, Through};
 
     pub trait Otherwise: Sized {
         fn default_to_usize(self) {}

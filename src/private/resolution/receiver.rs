@@ -12,9 +12,9 @@ use std::marker::PhantomData;
 
 use half::{bf16, f16};
 
-use super::call::{Typed, Untyped};
-use super::slot::never_run;
-use super::{Builtin, Call, Check, Slot};
+use crate::private::call::{Typed, Untyped};
+use crate::private::slot::never_run;
+use crate::private::{Builtin, Call, Check, Slot};
 use crate::types::{Bits, Float, fp8_e4m3fn, fp8_e5m2, fp8_e8m0};
 use family::*;
 

@@ -2,8 +2,8 @@
 
 use std::ops::Deref;
 
-use super::Slot;
-use super::slot::never_run;
+use crate::private::Slot;
+use crate::private::slot::never_run;
 
 #[diagnostic::on_unimplemented(
     message = "kernels have no `==` or `!=` for `{Self}`",
