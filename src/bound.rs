@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use asc_ir::launch::Fault;
 use asc_ir::{Kernel, Location};
-use asc_runtime::{Dim3, Error, IntoDim3, Settings, Source};
+use asc_runtime::{Error, IntoDim3, Settings, Source};
 
 use crate::private::{Arguments, Entry, GlobalVector, Simd, Simt, Words, describe};
 
@@ -102,7 +102,7 @@ impl<K, B, A> Bound<K, B, A> {
     }
 
     #[inline]
-    fn run(mut self, grid: impl IntoDim3, block: impl IntoDim3) -> Result<(), Error> {
+    pub(crate) fn run(mut self, grid: impl IntoDim3, block: impl IntoDim3) -> Result<(), Error> {
         let words = self.words();
         // SAFETY: lowering checks every access against the parameters that `A` describes, and the
         // id tells `A` apart. The words come from the same sealed trait. `self` holds each argument
@@ -172,36 +172,4 @@ impl<B, A> Bound<Simd, B, A> {
     pub fn explain(self) -> Result<String, Error> {
         asc_runtime::explain(&self.source, 1, 1, self.settings)
     }
-}
-
-#[diagnostic::on_unimplemented(
-    message = "only a `#[simt_vf]` function is called with a `dim3`",
-    label = "this is another kind of kernel",
-    note = "call a `#[simd_vf]` as `asc_vf_call!(function, args..)`, and launch a \
-            `#[global_vector]` kernel from the host as `kernel(args..).launch(grid)`"
-)]
-pub trait HasShape {}
-
-#[diagnostic::do_not_recommend]
-impl HasShape for Simt {}
-
-#[diagnostic::on_unimplemented(
-    message = "only a `#[simd_vf]` function is called without a `dim3`",
-    label = "this is another kind of kernel",
-    note = "call a `#[simt_vf]` as `asc_vf_call!(function, dim3(threads), args..)`, and launch a \
-            `#[global_vector]` kernel from the host as `kernel(args..).launch(grid)`"
-)]
-pub trait HasNoShape {}
-
-#[diagnostic::do_not_recommend]
-impl HasNoShape for Simd {}
-
-/// `asc_vf_call!` of a SIMT function, on the host.
-pub fn call_simt<K: HasShape, B, A>(block: Dim3, bound: Bound<K, B, A>) -> Result<(), Error> {
-    bound.run(1, block)
-}
-
-/// `asc_vf_call!` of a SIMD function, on the host.
-pub fn call_simd<K: HasNoShape, B, A>(bound: Bound<K, B, A>) -> Result<(), Error> {
-    bound.run(1, 1)
 }

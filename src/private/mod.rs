@@ -9,11 +9,12 @@ mod describe;
 mod kernel_type;
 mod resolution;
 mod slot;
+mod vf_call;
 
 pub use asc_ir::lower::library::tile::is_size as is_tile_size;
 pub use asc_macros::launch_bounds;
 
-pub use crate::bound::{Bound, call_simd, call_simt};
+pub use crate::bound::Bound;
 pub use crate::simd::address::of_width;
 pub use arguments::ByValue;
 pub(crate) use arguments::{Arguments, Words};
@@ -31,6 +32,7 @@ pub use slot::{
     Index, Slot, any, fallbacks, first, integer, is_launch_bound, place, promoted, promoted_mut,
     second, slots, temporary,
 };
+pub use vf_call::{call_simd, call_simt};
 
 /// The macros that kernels know.
 pub mod macros {

@@ -4,13 +4,10 @@
 use std::marker::PhantomData;
 
 use asc_ir::MAX_THREADS;
-use asc_ir::lower::{self};
 use asc_ir::types::Type;
-use asc_runtime::Dim3;
 
 use super::call::{Typed, Untyped};
-use super::{Bound, CallableFrom, Entry, KernelCall, PrimitiveCall, Target, describe};
-use crate::bound::{HasNoShape, HasShape};
+use super::{CallableFrom, KernelCall, PrimitiveCall};
 use crate::types::Int;
 
 /// Declared ahead of the checked body, constrained inside it, and read after it.
@@ -114,23 +111,6 @@ impl<T> Same<T> for T {}
 impl Slot<usize> {
     /// Where the body left an integer's type open, choosing this method makes it `usize`.
     pub fn default_to_usize(self) {}
-}
-
-/// A vector function that `asc_vf_call!` names.
-pub struct Launched<B>(PhantomData<B>);
-
-impl<B: Entry> Target for Launched<B> {
-    fn target() -> lower::Target {
-        lower::Target::VectorFunction {
-            describe: describe::<B>,
-            max_threads: B::MAX_THREADS,
-        }
-    }
-}
-
-impl<B> Slot<Launched<B>> {
-    pub fn simt<K: HasShape, A>(self, _: Dim3, _: Bound<K, B, A>) {}
-    pub fn simd<K: HasNoShape, A>(self, _: Bound<K, B, A>) {}
 }
 
 #[diagnostic::on_unimplemented(
