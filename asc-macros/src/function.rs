@@ -10,36 +10,9 @@ use syn::{
 
 use crate::body::{self, Context};
 use crate::launch_bounds;
+use crate::role::Role;
 use crate::signature::{self, Marker, NameElided, ReplaceLifetimes};
 use crate::support::{Errors, ShowGroups, Support, name_of, position, prepare};
-
-/// Which attribute a function has.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    SimtVf,
-    SimdVf,
-    GlobalVector,
-    SimtCallee,
-    SimdCallee,
-    Callee,
-}
-
-impl Role {
-    pub fn is_kernel(self) -> bool {
-        matches!(self, Role::SimtVf | Role::SimdVf | Role::GlobalVector)
-    }
-
-    /// The type in `asc_vf::__private` that stands for this kind of code.
-    pub fn kind(self) -> Ident {
-        let name = match self {
-            Role::SimtVf | Role::SimtCallee => "Simt",
-            Role::SimdVf | Role::SimdCallee => "Simd",
-            Role::GlobalVector => "GlobalVector",
-            Role::Callee => "Scalar",
-        };
-        Ident::new(name, Span::call_site())
-    }
-}
 
 pub fn expand(role: Role, arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut expander = Expander {

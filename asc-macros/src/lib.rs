@@ -13,13 +13,14 @@ mod launch_bounds;
 mod library;
 mod manifest;
 mod primitive;
+mod role;
 mod signature;
 mod support;
 mod vf_call;
 
 use proc_macro::TokenStream;
 
-use function::Role;
+use role::Role;
 
 /// Declares a SIMT vector function, which runs once for each thread.
 ///

@@ -10,7 +10,7 @@ use syn::{Expr, Lit, LitStr, Macro, Pat, Token};
 use super::expr::unreachable_statement;
 use super::skeleton::Table;
 use super::{Translator, Tree, list, optional};
-use crate::function::Role;
+use crate::role::Role;
 use crate::support::{ShowGroups, ends, last_name, peel};
 use crate::vf_call::VfCall;
 

@@ -26,7 +26,7 @@ use syn::visit::Visit;
 use syn::visit_mut::VisitMut;
 use syn::{FnArg, Generics, Item, Pat, ReturnType, Signature, Stmt, Type, parse_quote};
 
-use crate::function::Role;
+use crate::role::Role;
 use crate::signature::NameElided;
 use crate::support::{Errors, Support, ends, last_name, position};
 use skeleton::{Skeleton, Table};
