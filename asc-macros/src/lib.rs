@@ -7,12 +7,12 @@
 //! fills in what the tree leaves open, and `asc-ir` joins the two at first launch.
 
 mod body;
+mod builtin;
 mod derive;
 mod function;
 mod launch_bounds;
 mod library;
 mod manifest;
-mod primitive;
 mod role;
 mod signature;
 mod support;
@@ -114,6 +114,20 @@ pub fn library(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro_attribute]
 pub fn probe(receiver: TokenStream, item: TokenStream) -> TokenStream {
-    let expanded = syn::parse(item).map(|item| primitive::fill_probe(receiver.into(), item));
+    let expanded = syn::parse(item).map(|item| builtin::fill_probe(receiver.into(), item));
     expanded.unwrap_or_else(|e| e.to_compile_error()).into()
+}
+
+/// Declares a type for each family of built-in methods. Only `asc-vf` can use it.
+#[doc(hidden)]
+#[proc_macro]
+pub fn families(_: TokenStream) -> TokenStream {
+    builtin::families().into()
+}
+
+/// Calls a macro with the built-in names of numbers, for the test that lowering has the same.
+#[doc(hidden)]
+#[proc_macro]
+pub fn with_names_of_numbers(then: TokenStream) -> TokenStream {
+    builtin::with_names(then.into()).into()
 }

@@ -61,6 +61,25 @@ fn is_lowered(ty: Scalar, name: &str) -> bool {
     })
 }
 
+/// The name of the function that a path finds. Traits in scope would clash over some.
+macro_rules! item {
+    ($ty:ty, from) => {
+        ""
+    };
+    ($ty:ty, min) => {
+        ""
+    };
+    ($ty:ty, max) => {
+        ""
+    };
+    ($ty:ty, clamp) => {
+        ""
+    };
+    ($ty:ty, $name:ident) => {
+        type_name_of_val(&<$ty>::$name)
+    };
+}
+
 /// A path finds `Absent`'s function only where the type has no stable one of its own.
 macro_rules! names {
     ($($name:ident)*) => {
@@ -72,40 +91,23 @@ macro_rules! names {
         impl<T> Absent for T {}
 
         macro_rules! items {
-            ($ty:ty) => { [$((stringify!($name), type_name_of_val(&<$ty>::$name))),*] };
+            ($ty:ty) => { [$((stringify!($name), item!($ty, $name))),*] };
         }
     };
 }
 
-names! {
-    abs abs_diff acos acosh asin asinh atan atan2 atanh borrowing_sub carrying_add carrying_mul
-    carrying_mul_add cast_signed cast_unsigned cbrt ceil copysign cos cosh count_ones count_zeros
-    div_ceil div_euclid exp exp2 exp_m1 floor fract from_be from_be_bytes from_bits from_f32
-    from_f64 from_le from_le_bytes from_ne_bytes hypot ilog ilog10 ilog2 is_finite is_infinite
-    is_multiple_of is_nan is_negative is_normal is_positive is_power_of_two is_sign_negative
-    is_sign_positive is_subnormal isqrt leading_ones leading_zeros len ln ln_1p log log10 log2
-    midpoint mul_add new next_down next_multiple_of next_power_of_two next_up overflowing_abs
-    overflowing_add overflowing_add_signed overflowing_add_unsigned overflowing_div
-    overflowing_div_euclid overflowing_mul overflowing_neg overflowing_pow overflowing_rem
-    overflowing_rem_euclid overflowing_shl overflowing_shr overflowing_sub overflowing_sub_signed
-    overflowing_sub_unsigned pow powf powi recip rem_euclid reverse_bits rotate_left rotate_right
-    round round_ties_even saturating_abs saturating_add saturating_add_signed
-    saturating_add_unsigned saturating_div saturating_div_euclid saturating_mul saturating_neg
-    saturating_pow saturating_rem saturating_rem_euclid saturating_shl saturating_shr saturating_sub
-    saturating_sub_signed saturating_sub_unsigned signum sin sin_cos sinh sqrt strict_abs strict_add
-    strict_add_signed strict_add_unsigned strict_div strict_div_euclid strict_mul strict_neg
-    strict_pow strict_rem strict_rem_euclid strict_shl strict_shr strict_sub strict_sub_signed
-    strict_sub_unsigned swap swap_bytes tan tanh to_be to_be_bytes to_bits to_degrees to_f32 to_f64
-    to_le to_le_bytes to_ne_bytes to_radians trailing_ones trailing_zeros trunc unbounded_shl
-    unbounded_shr unsigned_abs wrapping_abs wrapping_add wrapping_add_signed wrapping_add_unsigned
-    wrapping_div wrapping_div_euclid wrapping_mul wrapping_neg wrapping_pow wrapping_rem
-    wrapping_rem_euclid wrapping_shl wrapping_shr wrapping_sub wrapping_sub_signed
-    wrapping_sub_unsigned
+asc_macros::with_names_of_numbers!(names);
+
+/// The methods that a type has in Rust and not in a kernel: the math library is for `f32`.
+fn is_left_out(ty: Scalar, name: &str) -> bool {
+    const MATH: &str = "acos acosh asin asinh atan atan2 atanh cbrt cos cosh exp exp2 exp_m1 hypot \
+                        ln ln_1p log log10 log2 powf sin sin_cos sinh tan tanh";
+    ty == Scalar::F64 && MATH.split(' ').any(|left_out| left_out == name)
 }
 
 #[test]
 #[allow(deprecated, unstable_name_collisions)]
-fn a_type_is_given_only_the_methods_that_it_has() {
+fn a_type_is_given_exactly_the_methods_that_it_has() {
     let types = [
         (Scalar::Bool, items!(bool)),
         (Scalar::I16, items!(i16)),
@@ -118,17 +120,18 @@ fn a_type_is_given_only_the_methods_that_it_has() {
     ];
     for (ty, items) in types {
         for (name, item) in items {
-            let is_of_float = ["abs", "sqrt", "mul_add", "from_f32", "to_f32"].contains(&name);
-            let exists = !item.contains("Absent") || (is_of_float && ty.is_float());
-            let is_lowered = is_lowered(ty, name);
-            assert!(exists || !is_lowered, "`{ty}` has no `{name}`");
-            // The math library has no `f64` functions. A later Rust may have more for integers.
-            let may_lack = ty == Scalar::F64 || ty.is_int();
-            assert!(is_lowered || !exists || may_lack, "`{name}` of `{ty}`");
-        }
-        // `Ord` or `Float` gives these to all but fp8.
-        for name in ["min", "max", "clamp"] {
-            assert_eq!(is_lowered(ty, name), !ty.is_fp8(), "`{name}` of `{ty}`");
+            let is_of_float = "abs sqrt mul_add from_f32 to_f32"
+                .split(' ')
+                .any(|n| n == name);
+            let exists = match name {
+                // The other test has these, for every pair of types.
+                "from" | "cast" => continue,
+                // `Ord` or `Float` gives these to all but fp8.
+                "min" | "max" | "clamp" => !ty.is_fp8(),
+                _ => !item.contains("Absent") || (is_of_float && ty.is_float()),
+            };
+            let expected = exists && !is_left_out(ty, name);
+            assert_eq!(is_lowered(ty, name), expected, "`{name}` of `{ty}`");
         }
     }
 }

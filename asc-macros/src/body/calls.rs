@@ -9,7 +9,7 @@ use super::leaves::is_constructor;
 use super::skeleton::Table;
 use super::slots::Slot;
 use super::{Translator, Tree, list};
-use crate::primitive::{self, is_primitive};
+use crate::builtin;
 use crate::support::{ends, first_span, last_name, name_of, peel, take};
 
 /// The name ahead of a path's last one.
@@ -20,12 +20,8 @@ fn owner(function: &ExprPath) -> Option<String> {
 
 /// Whether a function with this path may be one of `core`'s, `half`'s or our own host functions.
 fn may_be_primitive(function: &ExprPath) -> bool {
-    match (&*last_name(&function.path), owner(function)) {
-        ("new", owner) => owner.is_some_and(|owner| owner.ends_with("16x2")),
-        // These of `core` can be imported.
-        ("max" | "min" | "replace" | "swap", _) => true,
-        (name, owner) => (owner.is_some() || function.qself.is_some()) && is_primitive(name),
-    }
+    let owner = owner(function).or(function.qself.as_ref().map(|_| String::new()));
+    builtin::may_be_function(owner.as_deref(), &last_name(&function.path))
 }
 
 const RECURSION: &str = "kernels do not support recursion; write a loop";
@@ -99,7 +95,7 @@ impl Translator<'_> {
         let is_explicit = call.turbofish.is_some();
         let receiver = self.expr(&mut call.receiver);
         let arguments = self.exprs(&mut call.args);
-        let target = match primitive::method(&name) {
+        let target = match builtin::method(&name) {
             Some(built_in) => {
                 let (receiver, method) = (self.shadow(&mut call.receiver), call.method.clone());
                 let ahead = self.check_settled(call, &receiver, built_in.family);

@@ -12,7 +12,7 @@ use super::expr::unreachable_statement;
 use super::shadow::{check_in_operand, indexed, value_at_root};
 use super::slots::Slot;
 use super::{Translator, Tree};
-use crate::primitive::{Family, Method};
+use crate::builtin::{Family, Method};
 use crate::support::{ends, last_name, peel, peel_mut, take, wrap};
 
 /// Whether an operand is sure to have built-in operators, its own operands being checked.

@@ -20,16 +20,7 @@ use family::*;
 
 /// The families of methods that `asc-macros` lists.
 pub mod family {
-    pub enum Inherent {}
-    pub enum Arithmetic {}
-    pub enum Cast {}
-    pub enum Clamp {}
-    pub enum Extreme {}
-    pub enum Widen {}
-    pub enum ReadSlice {}
-    pub enum WriteSlice {}
-    pub enum AsSlice {}
-    pub enum AsMutSlice {}
+    asc_macros::families!();
 }
 
 /// What the methods of probes return.

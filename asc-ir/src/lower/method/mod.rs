@@ -1,6 +1,6 @@
 //! The functions and methods of `core` and `half` that kernels may call.
 //!
-//! The macros let a call through if its name is on their lists, in `primitive.rs`. A new method
+//! The macros let a call through if its name is on their lists, in `builtin.rs`. A new method
 //! goes there, and in one of these modules.
 //!
 //! A name is lowered only for the types that really have it. On any other it is a user's trait method.

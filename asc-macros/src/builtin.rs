@@ -106,11 +106,12 @@ const INHERENT: &str = "
     wrapping_sub_signed/1 wrapping_sub_unsigned/1
 ";
 
-/// The functions that take no `self`.
+/// The functions that are called by the path of a type or a module.
 const FUNCTIONS: &str = "
     from from_be from_be_bytes from_bits from_f32 from_f64 from_le from_le_bytes from_ne_bytes new
-    replace
 ";
+/// The free functions of `core`, which can also be imported.
+const FREE_FUNCTIONS: &str = "max min replace swap";
 
 /// A built-in method.
 #[derive(Clone, Copy)]
@@ -127,9 +128,34 @@ pub fn method(name: &str) -> Option<Method> {
     })
 }
 
-/// Whether a built-in function or method has this name.
-pub fn is_primitive(name: &str) -> bool {
-    FUNCTIONS.split_whitespace().any(|known| known == name) || method(name).is_some()
+fn lists(list: &str, name: &str) -> bool {
+    list.split_whitespace().any(|known| known == name)
+}
+
+/// Whether `owner::name` may be a function of `core` or `half`.
+pub fn may_be_function(owner: Option<&str>, name: &str) -> bool {
+    match owner {
+        _ if lists(FREE_FUNCTIONS, name) => true,
+        Some(owner) if name == "new" => owner.ends_with("16x2"),
+        Some(_) => lists(FUNCTIONS, name) || method(name).is_some(),
+        None => false,
+    }
+}
+
+/// A type for each family that has probes.
+pub fn families() -> TokenStream {
+    let families = FAMILIES.iter().filter(|family| !family.probes.is_empty());
+    let names = families.map(|family| Ident::new(family.name, Span::call_site()));
+    quote!(#(pub enum #names {})*)
+}
+
+/// A call of the macro `then`, with the name of each method and function of numbers.
+pub fn with_names(then: TokenStream) -> TokenStream {
+    let families = FAMILIES.iter().filter(|family| family.is_for_numbers());
+    let methods = families.flat_map(Family::methods).map(|method| method.0);
+    let names = methods.chain(FUNCTIONS.split_whitespace());
+    let names = names.map(|name| Ident::new(name, Span::call_site()));
+    quote!(#then! { #(#names)* })
 }
 
 /// Gives a probe the methods of its families, each taking `receiver`.
