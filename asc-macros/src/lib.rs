@@ -9,8 +9,7 @@
 mod body;
 mod builtin;
 mod derive;
-mod function;
-mod launch_bounds;
+mod item;
 mod library;
 mod manifest;
 mod role;
@@ -28,7 +27,7 @@ use role::Role;
 /// `#[simt_callee]` and `#[callee]` functions.
 #[proc_macro_attribute]
 pub fn simt_vf(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    function::expand(Role::SimtVf, arguments.into(), item.into()).into()
+    item::attribute(Role::SimtVf, arguments.into(), item.into()).into()
 }
 
 /// Declares a SIMD vector function, which runs once, on vector registers.
@@ -37,7 +36,7 @@ pub fn simt_vf(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// `#[simd_callee]` and `#[callee]` functions.
 #[proc_macro_attribute]
 pub fn simd_vf(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    function::expand(Role::SimdVf, arguments.into(), item.into()).into()
+    item::attribute(Role::SimdVf, arguments.into(), item.into()).into()
 }
 
 /// Declares an outer kernel: scalar code that runs once for each block.
@@ -46,7 +45,7 @@ pub fn simd_vf(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// functions, and both kinds of vector function through [`asc_vf_call!`].
 #[proc_macro_attribute]
 pub fn global_vector(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    function::expand(Role::GlobalVector, arguments.into(), item.into()).into()
+    item::attribute(Role::GlobalVector, arguments.into(), item.into()).into()
 }
 
 /// Lets SIMT code call a function, or every function of an inherent `impl` block.
@@ -54,7 +53,7 @@ pub fn global_vector(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// The function is inlined, and does not run on the host.
 #[proc_macro_attribute]
 pub fn simt_callee(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    function::expand(Role::SimtCallee, arguments.into(), item.into()).into()
+    item::attribute(Role::SimtCallee, arguments.into(), item.into()).into()
 }
 
 /// Lets SIMD code call a function, or every function of an inherent `impl` block.
@@ -62,7 +61,7 @@ pub fn simt_callee(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// The function is inlined, and does not run on the host.
 #[proc_macro_attribute]
 pub fn simd_callee(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    function::expand(Role::SimdCallee, arguments.into(), item.into()).into()
+    item::attribute(Role::SimdCallee, arguments.into(), item.into()).into()
 }
 
 /// Lets every kind of kernel call a function, or every function of an inherent `impl` block.
@@ -70,7 +69,7 @@ pub fn simd_callee(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// The function holds scalar code and math only. It is inlined, and does not run on the host.
 #[proc_macro_attribute]
 pub fn callee(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    function::expand(Role::Callee, arguments.into(), item.into()).into()
+    item::attribute(Role::Callee, arguments.into(), item.into()).into()
 }
 
 /// Sets the most threads that a block of a `#[simt_vf]` may have: a constant from 1 to 2048.
@@ -78,7 +77,7 @@ pub fn callee(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// Without it the bound is 1024. It may stand above or below `#[simt_vf]`.
 #[proc_macro_attribute]
 pub fn launch_bounds(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    launch_bounds::expand(arguments.into(), item.into()).into()
+    item::launch_bounds::expand(arguments.into(), item.into()).into()
 }
 
 /// Lets kernels use a `Copy` struct or a field-less enum.

@@ -1,4 +1,4 @@
-//! Checks and rewrites of a function's signature.
+//! Rewrites of a function's signature.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
@@ -6,41 +6,11 @@ use syn::punctuated::Punctuated;
 use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    FnArg, GenericParam, Generics, Lifetime, Meta, Pat, ReturnType, Signature, Token, Type,
-    TypeParamBound, WherePredicate, parse_quote,
+    FnArg, GenericParam, Generics, Lifetime, Meta, Pat, Signature, Token, Type, TypeParamBound,
+    WherePredicate, parse_quote,
 };
 
-use crate::support::{Errors, Support, last_name};
-
-/// Reports what no kernel or callee can have, and removes it so that one mistake gives one error.
-pub fn validate(signature: &mut Signature, is_kernel: bool, errors: &mut Errors) {
-    let qualifiers = [
-        signature.constness.take().map(|word| quote!(#word)),
-        signature.asyncness.take().map(|word| quote!(#word)),
-        signature.unsafety.take().map(|word| quote!(#word)),
-        signature.abi.take().map(|word| quote!(#word)),
-    ];
-    for word in qualifiers.into_iter().flatten() {
-        errors.on(&word, format!("kernel code cannot be `{word}`; remove it"));
-    }
-    let mut opaque = OpaqueTypes(Vec::new());
-    opaque.visit_signature(signature);
-    for ty in opaque.0 {
-        let message = "`impl Trait` is not supported here; name a type parameter, as in \
-                       `fn f<T: Float>(x: T)`";
-        errors.on(ty, message);
-    }
-    if let ReturnType::Type(_, ty) = &signature.output {
-        let is_unit = matches!(&**ty, Type::Tuple(tuple) if tuple.elems.is_empty());
-        if is_kernel && !is_unit {
-            let message = "a kernel returns nothing; write results to a `&mut [T]` parameter";
-            errors.on(ty, message);
-        } else if matches!(**ty, Type::Never(_)) {
-            errors.on(ty, "a callee cannot return `!`; remove the return type");
-            signature.output = ReturnType::Default;
-        }
-    }
-}
+use crate::support::{Support, last_name};
 
 struct OpaqueTypes<'a>(Vec<&'a syn::TypeImplTrait>);
 
@@ -50,11 +20,11 @@ impl<'a> Visit<'a> for OpaqueTypes<'a> {
     }
 }
 
-/// Whether the signature has an `impl Trait`, which rules out a `use<..>` bound.
-pub fn has_opaque_types(signature: &Signature) -> bool {
+/// The signature's `impl Trait` types.
+pub fn opaque_types(signature: &Signature) -> Vec<&syn::TypeImplTrait> {
     let mut opaque = OpaqueTypes(Vec::new());
     opaque.visit_signature(signature);
-    !opaque.0.is_empty()
+    opaque.0
 }
 
 /// Gives each parameter a plain name, and returns the names and types of all but `self`.

@@ -68,9 +68,9 @@ struct Translator<'a> {
 }
 
 /// The statements that check `block` and describe it.
-pub fn translate(context: Context, mut block: syn::Block, errors: &mut Errors) -> TokenStream {
-    RefuseCfg(errors).visit_block(&block);
-    address::check_rules(context.signature, &mut block, errors);
+pub fn translate(context: Context, block: &mut syn::Block, errors: &mut Errors) -> TokenStream {
+    RefuseCfg(errors).visit_block(block);
+    address::check_rules(context.signature, block, errors);
     let mut translator = Translator {
         context,
         errors,
@@ -92,7 +92,7 @@ pub fn translate(context: Context, mut block: syn::Block, errors: &mut Errors) -
     // Outside the closure, the skeleton can see these items too.
     let is_item = |statement: &mut Stmt| matches!(statement, Stmt::Item(_));
     let items: Vec<Stmt> = block.stmts.extract_if(.., is_item).collect();
-    let body = translator.block(&mut block);
+    let body = translator.block(block);
     let tree = format!("{} {result_type} {body}", list(tree));
 
     // As for a method, an elided lifetime in the result is that of `&self`.

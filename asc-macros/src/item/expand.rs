@@ -1,83 +1,55 @@
-//! Expands kernels, callees and `impl` blocks of callees.
+//! Writes out the functions of an item.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::visit_mut::VisitMut;
-use syn::{
-    Attribute, Generics, ImplItem, ImplItemFn, Item, ItemFn, ItemImpl, ReturnType, Signature, Type,
-    parse_quote,
-};
+use syn::{Attribute, Generics, ImplItem, ReturnType, Signature, Type, parse_quote};
 
+use super::launch_bounds;
+use super::parse::{Function, Item, Owner};
 use crate::body::{self, Context};
-use crate::launch_bounds;
 use crate::role::Role;
 use crate::signature::{self, Marker, NameElided, ReplaceLifetimes};
-use crate::support::{Errors, ShowGroups, Support, name_of, position, prepare};
+use crate::support::{Errors, Support, name_of, position};
 
-pub fn expand(role: Role, arguments: TokenStream, item: TokenStream) -> TokenStream {
+pub fn item(role: Role, item: Item, errors: &mut Errors) -> TokenStream {
+    let support = Support::find();
     let mut expander = Expander {
         role,
-        support: Support::find(),
-        errors: Errors::default(),
+        support,
+        errors,
     };
-    if !arguments.is_empty() {
-        let message = "this attribute takes no arguments";
-        expander.errors.on(arguments, message);
-    }
-    let mut parsed = match syn::parse2(prepare(item)) {
-        Ok(parsed) => parsed,
-        Err(error) => return error.to_compile_error(),
-    };
-    ShowGroups.visit_item_mut(&mut parsed);
-    let expanded = match parsed {
-        Item::Fn(function) => expander.free_function(function),
-        Item::Impl(block) if !role.is_kernel() => expander.impl_block(block),
-        other => {
-            let message = match role.is_kernel() {
-                true => "this attribute goes on a function",
-                false => "this attribute goes on a function or an inherent `impl` block",
-            };
-            let error = syn::Error::new(Span::call_site(), message);
-            expander.errors.add(error);
-            other.into_token_stream()
+    let functions = item.functions.into_iter();
+    match item.owner {
+        Owner::None => functions.map(|f| expander.free_function(f)).collect(),
+        Owner::Impl(mut block) => {
+            signature::imply_kernel_type(&mut block.generics, &expander.support);
+            let owner = (&block.generics, &*block.self_ty);
+            let methods = functions.map(|f| expander.method(f, owner)).collect();
+            block.items.push(ImplItem::Verbatim(methods));
+            block.into_token_stream()
         }
-    };
-    let errors = expander.errors;
-    quote!(#expanded #errors)
+    }
 }
 
-struct Expander {
+struct Expander<'a> {
     role: Role,
     support: Support,
-    errors: Errors,
+    errors: &'a mut Errors,
 }
 
-impl Expander {
-    fn free_function(&mut self, mut function: ItemFn) -> TokenStream {
-        if let Some(receiver) = function.sig.receiver() {
-            let message = match self.role.is_kernel() {
-                true => "a kernel cannot take `self`; make it a free function",
-                false => "put the attribute on the `impl` block, not on its method",
-            };
-            self.errors.on(receiver, message);
-            return function.into_token_stream();
-        }
-        let bounds = launch_bounds::remove(&mut function.attrs);
+impl Expander<'_> {
+    fn free_function(&mut self, mut function: Function) -> TokenStream {
         let name = format_ident!("__asc_describe");
-        let describe = self.describe(&name, &mut function.sig, *function.block, None);
-        let marker = Marker::new(&function.sig.generics, None);
-        let mut signature = function.sig;
+        let describe = self.describe(&name, &mut function, None);
+        let marker = Marker::new(&function.signature.generics, None);
+        let mut signature = function.signature;
         let items = self.marker_items(&marker, &signature, quote!(#name));
-        if self.role != Role::SimtVf {
-            for bound in &bounds {
-                self.errors.on(bound, launch_bounds::MISPLACED);
-            }
-        }
         let rest = match self.role.is_kernel() {
-            true => self.kernel(&mut signature, &marker, &bounds),
+            true => self.kernel(&mut signature, &marker, &function.launch_bounds),
             false => self.callee(&mut signature, &marker),
         };
-        let (attributes, visibility) = (outer(function.attrs), function.vis);
+        let (attributes, visibility) = (function.attributes, function.visibility);
         quote! {
             #(#attributes)*
             #[allow(clippy::type_complexity)]
@@ -85,42 +57,18 @@ impl Expander {
         }
     }
 
-    fn impl_block(&mut self, mut block: ItemImpl) -> TokenStream {
-        if let Some((_, path, _)) = &block.trait_ {
-            let message = "kernels cannot call trait methods; use an inherent `impl` block";
-            self.errors.on(path, message);
-            return block.into_token_stream();
-        }
-        signature::imply_kernel_type(&mut block.generics, &self.support);
-        for item in &mut block.items {
-            if let ImplItem::Fn(method) = item {
-                let owner = (&block.generics, &*block.self_ty);
-                *item = ImplItem::Verbatim(self.method(method.clone(), owner));
-            }
-        }
-        block.into_token_stream()
-    }
-
     /// A nested item cannot see `Self`, so a method's body goes in a hidden sibling.
-    fn method(&mut self, mut method: ImplItemFn, owner: (&Generics, &Type)) -> TokenStream {
-        let is_generic = method.sig.generics.type_params().next().is_some();
-        let name = &method.sig.ident;
-        if method.sig.receiver().is_some() && (name == "into" || name == "cast" && !is_generic) {
-            let message = format!(
-                "kernels take `.{name}()` for a conversion of numbers; give this method another name"
-            );
-            self.errors.on(name, message);
-        }
-        let name = format_ident!("__asc_describe_{}", name_of(name));
-        let describe = self.describe(&name, &mut method.sig, method.block, Some(owner.0));
-        let marker = Marker::new(&method.sig.generics, Some(owner));
+    fn method(&mut self, mut method: Function, owner: (&Generics, &Type)) -> TokenStream {
+        let name = format_ident!("__asc_describe_{}", name_of(&method.signature.ident));
+        let describe = self.describe(&name, &mut method, Some(owner.0));
+        let marker = Marker::new(&method.signature.generics, Some(owner));
         let mut owner = owner.1.clone();
         ReplaceLifetimes(parse_quote!('_)).visit_type_mut(&mut owner);
-        let mut signature = method.sig;
+        let mut signature = method.signature;
         let items = self.marker_items(&marker, &signature, quote!(<#owner>::#name));
         let rest = self.callee(&mut signature, &marker);
 
-        let (attributes, visibility) = (outer(method.attrs), method.vis);
+        let (attributes, visibility) = (method.attributes, method.visibility);
         let is = |attribute: &Attribute, name| attribute.path().is_ident(name);
         let shared = ["cfg", "allow", "warn", "deny", "forbid", "expect"];
         let for_body = attributes.iter();
@@ -138,21 +86,20 @@ impl Expander {
     fn describe(
         &mut self,
         name: &Ident,
-        signature: &mut Signature,
-        block: syn::Block,
+        function: &mut Function,
         owner: Option<&Generics>,
     ) -> TokenStream {
+        let signature = &mut function.signature;
         signature::imply_kernel_type(&mut signature.generics, &self.support);
         let known_errors = self.errors.count();
-        signature::validate(signature, self.role.is_kernel(), &mut self.errors);
         let context = Context {
             role: self.role,
             support: &self.support,
             signature,
             owner,
         };
-        let mut body = body::translate(context, block, &mut self.errors);
-        if self.errors.count() > known_errors {
+        let mut body = body::translate(context, &mut function.body, self.errors);
+        if function.is_refused || self.errors.count() > known_errors {
             body = TokenStream::new();
         }
         let (generics, _, clause) = signature.generics.split_for_impl();
@@ -205,7 +152,7 @@ impl Expander {
         bounds: &[Attribute],
     ) -> TokenStream {
         let (support, kind, ty) = (&self.support, self.role.kind(), marker.ty());
-        let bound = launch_bounds::read(bounds, &signature.generics, support, &mut self.errors);
+        let bound = launch_bounds::read(bounds, &signature.generics, support, self.errors);
         let (max_threads, checks) = (bound.value, bound.items);
         let entry = quote!(const MAX_THREADS: i128 = #max_threads;);
         let entry = marker.implement(quote!(#support::Entry), entry);
@@ -240,13 +187,7 @@ impl Expander {
 /// The bound that keeps lifetimes out of a marker.
 fn captures(signature: &Signature, marker: &Marker) -> Option<TokenStream> {
     let names = marker.names();
-    (!signature::has_opaque_types(signature)).then(|| quote!(+ use<#(#names),*>))
-}
-
-/// Moves `#![..]` attributes of the body to the outside of the function.
-fn outer(mut attributes: Vec<Attribute>) -> Vec<Attribute> {
-    for attribute in &mut attributes {
-        attribute.style = syn::AttrStyle::Outer;
-    }
-    attributes
+    signature::opaque_types(signature)
+        .is_empty()
+        .then(|| quote!(+ use<#(#names),*>))
 }
