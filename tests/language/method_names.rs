@@ -83,7 +83,7 @@ macro_rules! item {
 /// A path finds `Absent`'s function only where the type has no stable one of its own.
 macro_rules! names {
     ($($name:ident)*) => {
-        #[allow(clippy::new_ret_no_self)]
+        #[allow(dead_code, clippy::new_ret_no_self)]
         trait Absent {
             $(fn $name() {})*
         }
@@ -98,11 +98,12 @@ macro_rules! names {
 
 asc_macros::with_names_of_numbers!(names);
 
-/// The methods that a type has in Rust and not in a kernel: the math library is for `f32`.
+/// The methods that a type has in Rust and not in a kernel. The math library is for `f32`, and
+/// `f64` keeps two deprecated names.
 fn is_left_out(ty: Scalar, name: &str) -> bool {
-    const MATH: &str = "acos acosh asin asinh atan atan2 atanh cbrt cos cosh exp exp2 exp_m1 hypot \
-                        ln ln_1p log log10 log2 powf sin sin_cos sinh tan tanh";
-    ty == Scalar::F64 && MATH.split(' ').any(|left_out| left_out == name)
+    const LEFT_OUT: &str = "acos acosh asin asinh atan atan2 atanh cbrt cos cosh exp exp2 exp_m1 hypot \
+                        is_negative is_positive ln ln_1p log log10 log2 powf sin sin_cos sinh tan tanh";
+    ty == Scalar::F64 && LEFT_OUT.split(' ').any(|left_out| left_out == name)
 }
 
 #[test]
