@@ -4,11 +4,12 @@ use proc_macro2::Ident;
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprPath};
 
+use super::Translator;
 use super::expr::unreachable_statement;
 use super::leaves::is_constructor;
 use super::skeleton::Table;
 use super::slots::Slot;
-use super::{Translator, Tree, list};
+use super::tree::{Node, Syntax};
 use crate::builtin;
 use crate::support::{ends, first_span, last_name, name_of, peel, take};
 
@@ -27,9 +28,9 @@ fn may_be_primitive(function: &ExprPath) -> bool {
 const RECURSION: &str = "kernels do not support recursion; write a loop";
 
 impl Translator<'_> {
-    pub fn call(&mut self, expr: &mut Expr) -> Tree {
+    pub fn call(&mut self, expr: &mut Expr) -> Node {
         let Expr::Call(call) = expr else {
-            return Tree::new();
+            return Node::refused();
         };
         let Expr::Path(function) = peel(&call.func).clone() else {
             let message = "kernels can only call functions by name; write a `#[callee]` function";
@@ -41,11 +42,13 @@ impl Translator<'_> {
         }
         if call.args.is_empty() && matches!(&*name, "size_of" | "align_of") {
             let constant = self.constant(quote!(const { #call }));
-            return self.node(span, format_args!("const {constant}"));
+            return self.node(span, Syntax::Constant(constant));
         }
         if is_constructor(&call.func) {
             let values = call.args.iter_mut().enumerate();
-            let fields = list(values.map(|(at, value)| format!("{at} {}", self.expr(value))));
+            let fields = values
+                .map(|(at, value)| (at.to_string(), self.expr(value)))
+                .collect();
             let whole = self.through_slot(expr, quote!(mark));
             // Only a tuple struct can be both called and matched.
             let check = unreachable_statement(quote!(let #function(..) = #whole.value();));
@@ -53,7 +56,7 @@ impl Translator<'_> {
             let value = quote_spanned!(span=> { #check #value });
             *expr = Expr::Verbatim(value);
             self.pass_through(expr, "temporary");
-            return self.node(span, format_args!("struct {ty} {fields} [ ]"));
+            return self.node(span, Syntax::Struct(ty, fields, None));
         }
         let arguments = self.exprs(&mut call.args);
         self.check_tile_size(&function, call);
@@ -79,13 +82,13 @@ impl Translator<'_> {
         } else {
             self.target(expr)
         };
-        self.node(span, format_args!("call {target} {name} {arguments}"))
+        self.node(span, Syntax::Call(target, name, arguments))
     }
 
     /// `is_statement` tells that the call's result is dropped.
-    pub fn method_call(&mut self, expr: &mut Expr, is_statement: bool) -> Tree {
+    pub fn method_call(&mut self, expr: &mut Expr, is_statement: bool) -> Node {
         let Expr::MethodCall(call) = expr else {
-            return Tree::new();
+            return Node::refused();
         };
         let (name, span) = (name_of(&call.method), call.method.span());
         let on_self = matches!(peel(&call.receiver), Expr::Path(p) if p.path.is_ident("self"));
@@ -118,8 +121,7 @@ impl Translator<'_> {
             }
             None => self.target(expr),
         };
-        let rest = format_args!("method {target} {name} {receiver} {arguments}");
-        self.node(span, rest)
+        self.node(span, Syntax::Method(target, name, receiver, arguments))
     }
 
     fn is_this_function(&self, function: &ExprPath) -> bool {

@@ -4,14 +4,15 @@ use proc_macro2::Span;
 use quote::quote_spanned;
 use syn::{BinOp, Block, Expr, ExprMacro, Lifetime, Local, Pat, RangeLimits, Stmt};
 
+use super::Translator;
 use super::leaves::is_inferred;
 use super::skeleton::Namespace;
-use super::{Translator, Tree, list, optional};
+use super::tree::{Arm, Condition, Counted, Name, Node, Statement, Syntax};
 use crate::support::peel_mut;
 
 impl Translator<'_> {
     /// The tree of `expr`, if it is a kind of control flow.
-    pub fn control_flow(&mut self, expr: &mut Expr) -> Option<Tree> {
+    pub fn control_flow(&mut self, expr: &mut Expr) -> Option<Node> {
         let (span, rest) = match expr {
             Expr::Block(block) => {
                 return Some(self.scoped(|this| {
@@ -20,12 +21,15 @@ impl Translator<'_> {
                 }));
             }
             Expr::If(branch) => {
-                let then = self.scoped(|this| {
+                let (conditions, then) = self.scoped(|this| {
                     let conditions = this.conditions(&mut branch.cond);
-                    format!("{conditions} {}", this.block(&mut branch.then_branch))
+                    (conditions, this.block(&mut branch.then_branch))
                 });
-                let otherwise = optional(branch.else_branch.as_mut().map(|e| self.expr(&mut e.1)));
-                (branch.if_token.span, format!("if {then} {otherwise}"))
+                let otherwise = branch.else_branch.as_mut().map(|e| self.expr(&mut e.1));
+                (
+                    branch.if_token.span,
+                    Syntax::If(conditions, then, otherwise),
+                )
             }
             Expr::Match(choice) => {
                 let value = self.expr(&mut choice.expr);
@@ -34,55 +38,55 @@ impl Translator<'_> {
                     let guard = arm.guard.as_mut().map(|guard| &mut *guard.1);
                     self.arm(&mut arm.pat, guard, |this| this.expr(&mut arm.body))
                 });
-                let rest = format!("match {value} {}", list(arms));
+                let rest = Syntax::Match(value, arms.collect());
                 (choice.match_token.span, rest)
             }
             Expr::Loop(repeat) => {
-                let rest = self.in_loop(&repeat.label, |this| {
-                    format!("[ ] {}", this.block(&mut repeat.body))
+                let rest = self.in_loop(&repeat.label, |this, label| {
+                    Syntax::While(label, Vec::new(), this.block(&mut repeat.body))
                 });
-                (repeat.loop_token.span, format!("while {rest}"))
+                (repeat.loop_token.span, rest)
             }
             Expr::While(repeat) => {
-                let rest = self.in_loop(&repeat.label, |this| {
+                let rest = self.in_loop(&repeat.label, |this, label| {
                     let conditions = this.conditions(&mut repeat.cond);
-                    format!("{conditions} {}", this.block(&mut repeat.body))
+                    Syntax::While(label, conditions, this.block(&mut repeat.body))
                 });
-                (repeat.while_token.span, format!("while {rest}"))
+                (repeat.while_token.span, rest)
             }
             Expr::ForLoop(repeat) => {
                 let range = self.range(&mut repeat.expr, Vec::new());
-                let rest = self.in_loop(&repeat.label, |this| {
+                let rest = self.in_loop(&repeat.label, |this, label| {
                     let pattern = this.irrefutable(&mut repeat.pat);
-                    format!("{range} {pattern} {}", this.block(&mut repeat.body))
+                    Syntax::For(label, range, pattern, this.block(&mut repeat.body))
                 });
-                (repeat.for_token.span, format!("for {rest}"))
+                (repeat.for_token.span, rest)
             }
             Expr::Break(exit) => {
                 let span = exit.break_token.span;
                 let label = self.jump_target(&exit.label, span);
-                let value = optional(exit.expr.as_mut().map(|value| self.expr(value)));
-                (span, format!("break {label} {value}"))
+                let value = exit.expr.as_mut().map(|value| self.expr(value));
+                (span, Syntax::Break(label, value))
             }
             Expr::Continue(next) => {
                 let span = next.continue_token.span;
                 let label = self.jump_target(&next.label, span);
-                (span, format!("continue {label}"))
+                (span, Syntax::Continue(label))
             }
             Expr::Return(exit) => {
-                let value = optional(exit.expr.as_mut().map(|value| self.expr(value)));
-                (exit.return_token.span, format!("return {value}"))
+                let value = exit.expr.as_mut().map(|value| self.expr(value));
+                (exit.return_token.span, Syntax::Return(value))
             }
             _ => return None,
         };
         Some(self.node(span, rest))
     }
 
-    pub fn block(&mut self, block: &mut Block) -> Tree {
+    pub fn block(&mut self, block: &mut Block) -> Node {
         self.scoped(|this| this.labelled_block(block, None))
     }
 
-    fn labelled_block(&mut self, block: &mut Block, label: Option<usize>) -> Tree {
+    fn labelled_block(&mut self, block: &mut Block, label: Option<usize>) -> Node {
         for statement in &block.stmts {
             if let Stmt::Item(item) = statement {
                 self.inner_item(item);
@@ -102,26 +106,25 @@ impl Translator<'_> {
                 Stmt::Expr(Expr::Verbatim(tokens), _) if tokens.is_empty() => {}
                 Stmt::Expr(expr, None) if at + 1 == count => tail = Some(self.expr(expr)),
                 Stmt::Expr(call @ Expr::MethodCall(_), Some(_)) => {
-                    statements.push(format!("do {}", self.method_call(call, true)));
+                    statements.push(Statement::Do(self.method_call(call, true)));
                 }
                 Stmt::Expr(expr, semicolon) => {
                     if let Expr::Macro(_) = expr {
                         semicolon.get_or_insert_default();
                     }
-                    statements.push(format!("do {}", self.expr(expr)));
+                    statements.push(Statement::Do(self.expr(expr)));
                 }
                 Stmt::Item(_) | Stmt::Macro(_) => {}
             }
             block.stmts.push(statement);
             block.stmts.extend(links);
         }
-        let (label, statements, tail) = (optional(label), list(statements), optional(tail));
         let span = block.brace_token.span.open();
-        self.node(span, format_args!("block {label} {statements} {tail}"))
+        self.node(span, Syntax::Block(label, statements, tail))
     }
 
     /// A `let`. `links` gets the statements that must follow it.
-    fn local(&mut self, local: &mut Local, links: &mut Vec<Stmt>) -> Tree {
+    fn local(&mut self, local: &mut Local, links: &mut Vec<Stmt>) -> Statement {
         let (pattern, ty) = match &mut local.pat {
             Pat::Type(typed) => (&mut *typed.pat, Some(&*typed.ty)),
             pattern => (pattern, None),
@@ -130,56 +133,56 @@ impl Translator<'_> {
             let variables = self.bindings(pattern).into_iter().map(|(name, number)| {
                 let slot = self.slot(name.span());
                 links.push(self.link(&name, &slot));
-                format!("{number} {}", self.inferred_type(&slot))
+                (number, self.inferred_type(&slot))
             });
-            return format!("declare {}", list(variables));
+            return Statement::Declare(variables.collect());
         };
         let value = self.expr(&mut init.expr);
-        let ty = optional(ty.map(|ty| match is_inferred(ty) {
+        let ty = ty.map(|ty| match is_inferred(ty) {
             true => self.type_of(&mut init.expr),
             false => self.written_type(ty),
-        }));
+        });
         let otherwise = init.diverge.as_mut().map(|block| self.expr(&mut block.1));
         let pattern = match otherwise {
             Some(_) => self.refutable(pattern, false),
             None => self.irrefutable(pattern),
         };
-        format!("let {value} {ty} {} {pattern}", optional(otherwise))
+        Statement::Let(value, ty, otherwise, pattern)
     }
 
     pub fn arm(
         &mut self,
         pattern: &mut Pat,
         guard: Option<&mut Expr>,
-        body: impl FnOnce(&mut Self) -> Tree,
-    ) -> Tree {
+        body: impl FnOnce(&mut Self) -> Node,
+    ) -> Arm {
         self.scoped(|this| {
             let pattern = this.refutable(pattern, guard.is_some());
-            let guard = optional(guard.map(|guard| this.expr(guard)));
-            format!("{pattern} {guard} {}", body(this))
+            let guard = guard.map(|guard| this.expr(guard));
+            (pattern, guard, body(this))
         })
     }
 
     /// The condition of an `if` or `while`, split at each `&&` that has a `let` beside it.
-    fn conditions(&mut self, condition: &mut Expr) -> Tree {
+    fn conditions(&mut self, condition: &mut Expr) -> Vec<Condition> {
         let mut parts = Vec::new();
         self.push_conditions(condition, &mut parts);
-        list(parts)
+        parts
     }
 
-    fn push_conditions(&mut self, condition: &mut Expr, parts: &mut Vec<Tree>) {
+    fn push_conditions(&mut self, condition: &mut Expr, parts: &mut Vec<Condition>) {
         let is_chain = has_let(condition);
         match condition {
             Expr::Let(binding) => {
                 let value = self.expr(&mut binding.expr);
                 let pattern = self.refutable(&mut binding.pat, false);
-                parts.push(format!("{value} [ {pattern} ]"));
+                parts.push((value, Some(pattern)));
             }
             Expr::Binary(both) if is_chain => {
                 self.push_conditions(&mut both.left, parts);
                 self.push_conditions(&mut both.right, parts);
             }
-            _ => parts.push(format!("{} [ ]", self.expr(condition))),
+            _ => parts.push((self.expr(condition), None)),
         }
     }
 
@@ -193,30 +196,37 @@ impl Translator<'_> {
     fn in_loop(
         &mut self,
         label: &Option<syn::Label>,
-        rest: impl FnOnce(&mut Self) -> Tree,
-    ) -> Tree {
+        rest: impl FnOnce(&mut Self, usize) -> Syntax,
+    ) -> Syntax {
         self.scoped(|this| {
             let label = this.label(label.as_ref());
             this.loops.push(label);
-            let rest = rest(this);
+            let rest = rest(this, label);
             this.loops.pop();
-            format!("{label} {rest}")
+            rest
         })
     }
 
-    fn jump_target(&mut self, label: &Option<Lifetime>, keyword: Span) -> Tree {
+    fn jump_target(&mut self, label: &Option<Lifetime>, keyword: Span) -> Name {
         let target = match label {
             Some(label) => self.skeleton.resolve(Namespace::Label, &label.ident),
-            None => self.loops.last().map(usize::to_string),
+            None => self.loops.last().copied().map(Name::Known),
         };
-        target.unwrap_or_else(|| match label {
-            Some(label) => self.refuse(label, "no enclosing loop or block has this label"),
-            None => self.refuse(quote_spanned!(keyword=> break), "this is outside any loop"),
+        target.unwrap_or_else(|| {
+            match label {
+                Some(label) => self.refuse(label, "no enclosing loop or block has this label"),
+                None => self.refuse(quote_spanned!(keyword=> break), "this is outside any loop"),
+            };
+            Name::Known(0)
         })
     }
 
     /// What a `for` loop runs over. `adapters` holds the calls around `expr`, outermost first.
-    fn range<'e>(&mut self, expr: &'e mut Expr, mut adapters: Vec<Option<&'e mut Expr>>) -> Tree {
+    fn range<'e>(
+        &mut self,
+        expr: &'e mut Expr,
+        mut adapters: Vec<Option<&'e mut Expr>>,
+    ) -> Counted {
         let message = "in a kernel, `for` runs over a range, with `.rev()` and one `.step_by(n)` \
                        if you like; write `for i in 0..items.len()`";
         match peel_mut(expr) {
@@ -228,10 +238,10 @@ impl Translator<'_> {
             }) => {
                 let inclusive = matches!(limits, RangeLimits::Closed(_));
                 let start = self.expr(start);
-                let end = optional(end.as_mut().map(|end| self.expr(end)));
+                let end = end.as_mut().map(|end| self.expr(end));
                 let steps = adapters.into_iter().rev();
-                let steps = list(steps.map(|step| optional(step.map(|step| self.expr(step)))));
-                format!("{start} {end} {inclusive} {steps}")
+                let steps = steps.map(|step| step.map(|step| self.expr(step)));
+                (start, end, inclusive, steps.collect())
             }
             Expr::MethodCall(call) => {
                 let is_first_step =
@@ -239,11 +249,11 @@ impl Translator<'_> {
                 match call.args.len() {
                     0 if call.method == "rev" => adapters.push(None),
                     1 if is_first_step => adapters.push(call.args.first_mut()),
-                    _ => return self.refuse(&call.method, message),
+                    _ => return (self.refuse(&call.method, message), None, false, Vec::new()),
                 }
                 self.range(&mut call.receiver, adapters)
             }
-            other => self.refuse(other, message),
+            other => (self.refuse(other, message), None, false, Vec::new()),
         }
     }
 }

@@ -4,9 +4,10 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{BinOp, Expr, Lit, Member, RangeLimits, UnOp};
 
+use super::Translator;
 use super::leaves::{has_own_type, is_inferred, is_literal, typed_by_cast};
 use super::skeleton::Table;
-use super::{Translator, Tree, list, optional};
+use super::tree::{Mode, Name, Node, Pattern, Statement, Syntax};
 use crate::support::{ends, first_span, last_name, name_of, peel, peel_mut};
 
 pub fn member_name(member: &Member) -> String {
@@ -18,7 +19,7 @@ pub fn member_name(member: &Member) -> String {
 
 impl Translator<'_> {
     /// The tree of `expr`, which becomes its part of the checked body.
-    pub fn expr(&mut self, expr: &mut Expr) -> Tree {
+    pub fn expr(&mut self, expr: &mut Expr) -> Node {
         if is_literal(expr) {
             return self.literal(expr);
         }
@@ -35,14 +36,11 @@ impl Translator<'_> {
             }
             Expr::Tuple(tuple) => {
                 let fields = self.exprs(&mut tuple.elems);
-                self.node(
-                    tuple.paren_token.span.open(),
-                    format_args!("tuple {fields}"),
-                )
+                self.node(tuple.paren_token.span.open(), Syntax::Tuple(fields))
             }
             Expr::Array(array) => {
                 let (elements, span) = (self.exprs(&mut array.elems), array.bracket_token.span);
-                self.node(span.open(), format_args!("array {elements}"))
+                self.node(span.open(), Syntax::Array(elements))
             }
             Expr::Repeat(repeat) if matches!(*repeat.len, Expr::Infer(_)) => {
                 self.refuse(&repeat.len, "write out the array's length")
@@ -50,7 +48,7 @@ impl Translator<'_> {
             Expr::Repeat(repeat) => {
                 let (element, length) = (self.expr(&mut repeat.expr), self.length(&repeat.len));
                 let span = repeat.bracket_token.span.open();
-                self.node(span, format_args!("repeat {element} {length}"))
+                self.node(span, Syntax::Repeat(element, length))
             }
             Expr::Struct(literal) => {
                 let fields = literal.fields.iter_mut().map(|field| {
@@ -58,16 +56,16 @@ impl Translator<'_> {
                     if !matches!(field.expr, Expr::Path(_)) {
                         field.colon_token.get_or_insert_default();
                     }
-                    format!("{} {value}", member_name(&field.member))
+                    (member_name(&field.member), value)
                 });
-                let fields = list(fields);
-                let rest = optional(literal.rest.as_mut().map(|rest| self.expr(rest)));
+                let fields = fields.collect();
+                let rest = literal.rest.as_mut().map(|rest| self.expr(rest));
                 let (span, ty) = (literal.brace_token.span.open(), self.type_of(expr));
-                self.node(span, format_args!("struct {ty} {fields} {rest}"))
+                self.node(span, Syntax::Struct(ty, fields, rest))
             }
             Expr::Field(field) => {
                 let (base, name) = (self.expr(&mut field.base), member_name(&field.member));
-                self.node(field.dot_token.span, format_args!("field {base} {name}"))
+                self.node(field.dot_token.span, Syntax::Field(base, name))
             }
             Expr::Index(index) => self.index(index),
             Expr::Reference(_) => self.reference(expr),
@@ -76,10 +74,10 @@ impl Translator<'_> {
                 let rest = match unary.op {
                     UnOp::Deref(_) => {
                         let pointer = self.expr(&mut unary.expr);
-                        format!("deref {pointer}")
+                        Syntax::Deref(pointer)
                     }
-                    UnOp::Not(_) => format!("not {}", self.operand(&mut unary.expr, span)),
-                    _ => format!("neg {}", self.operand(&mut unary.expr, span)),
+                    UnOp::Not(_) => Syntax::Not(self.operand(&mut unary.expr, span)),
+                    _ => Syntax::Neg(self.operand(&mut unary.expr, span)),
                 };
                 self.node(span, rest)
             }
@@ -93,7 +91,7 @@ impl Translator<'_> {
             Expr::Cast(cast) if is_inferred(&cast.ty) => {
                 let (span, operand) = (cast.as_token.span, self.expr(&mut cast.expr));
                 let ty = self.type_of(expr);
-                self.node(span, format_args!("cast {operand} {ty}"))
+                self.node(span, Syntax::Cast(operand, ty))
             }
             Expr::Cast(cast) if let Some((_, true)) = typed_by_cast(&cast.expr) => {
                 self.constant_node(expr)
@@ -108,7 +106,7 @@ impl Translator<'_> {
             }
             Expr::Cast(cast) => {
                 let (operand, ty) = (self.expr(&mut cast.expr), self.written_type(&cast.ty));
-                self.node(cast.as_token.span, format_args!("cast {operand} {ty}"))
+                self.node(cast.as_token.span, Syntax::Cast(operand, ty))
             }
             Expr::Call(_) => self.call(expr),
             Expr::MethodCall(_) => self.method_call(expr, false),
@@ -126,11 +124,11 @@ impl Translator<'_> {
         }
     }
 
-    pub fn exprs<'e>(&mut self, exprs: impl IntoIterator<Item = &'e mut Expr>) -> Tree {
-        list(exprs.into_iter().map(|expr| self.expr(expr)))
+    pub fn exprs<'e>(&mut self, exprs: impl IntoIterator<Item = &'e mut Expr>) -> Vec<Node> {
+        exprs.into_iter().map(|expr| self.expr(expr)).collect()
     }
 
-    fn unsupported(&mut self, expr: &Expr) -> Tree {
+    fn unsupported(&mut self, expr: &Expr) -> Node {
         let message = match expr {
             Expr::Closure(_) => "kernels do not support closures; write a `#[callee]` function",
             Expr::Unsafe(block) => {
@@ -155,17 +153,17 @@ impl Translator<'_> {
         self.refuse(expr, message)
     }
 
-    fn index(&mut self, index: &mut syn::ExprIndex) -> Tree {
+    fn index(&mut self, index: &mut syn::ExprIndex) -> Node {
         let is_array = matches!(peel(&index.expr), Expr::Array(_) | Expr::Repeat(_));
         let base = self.expr(&mut index.expr);
         let rest = match peel_mut(&mut index.index) {
             Expr::Range(range) => {
                 let inclusive = matches!(range.limits, RangeLimits::Closed(_));
                 let [start, end] = [&mut range.start, &mut range.end]
-                    .map(|end| optional(end.as_mut().map(|end| self.index_operand(end))));
-                format!("slice {base} {start} {end} {inclusive}")
+                    .map(|end| end.as_mut().map(|end| self.index_operand(end)));
+                Syntax::Slice(base, (start, end, inclusive))
             }
-            _ => format!("index {base} {}", self.index_operand(&mut index.index)),
+            _ => Syntax::Index(base, self.index_operand(&mut index.index)),
         };
         if !is_array {
             self.check_index(index);
@@ -174,7 +172,7 @@ impl Translator<'_> {
         self.node(index.bracket_token.span.open(), rest)
     }
 
-    fn reference(&mut self, expr: &mut Expr) -> Tree {
+    fn reference(&mut self, expr: &mut Expr) -> Node {
         let Expr::Reference(reference) = expr else {
             return self.unsupported(expr);
         };
@@ -196,32 +194,31 @@ impl Translator<'_> {
             // Its literals have become variables, so rustc no longer makes it `'static`.
             self.pass_through(expr, if mutable { "promoted_mut" } else { "promoted" });
         }
-        self.node(span, format_args!("borrow {mutable} {place}"))
+        self.node(span, Syntax::Borrow(mutable, place))
     }
 
     /// `checks` gets the statements that must follow it.
-    fn binary(&mut self, binary: &mut syn::ExprBinary, checks: &mut TokenStream) -> Tree {
+    fn binary(&mut self, binary: &mut syn::ExprBinary, checks: &mut TokenStream) -> Node {
         let (op, span) = (binary.op.to_token_stream().to_string(), ends(binary.op).0);
         let (left, right) = (&mut *binary.left, &mut *binary.right);
         let rest = match (binary.op, op.strip_suffix('=')) {
-            (BinOp::And(_) | BinOp::Or(_), _) => {
-                format!("{op} {} {}", self.expr(left), self.expr(right))
-            }
+            (BinOp::And(_), _) => Syntax::And(self.expr(left), self.expr(right)),
+            (BinOp::Or(_), _) => Syntax::Or(self.expr(left), self.expr(right)),
             _ if ["==", "!=", "<", "<=", ">", ">="].contains(&&*op) => {
                 let [left, right] = [left, right].map(|side| self.side(side, (&op, span), checks));
-                format!("binary {op} {left} {right}")
+                Syntax::Binary(op, left, right)
             }
             (_, Some(op)) => {
                 let is_variable = matches!(peel(left), Expr::Path(_));
                 let (place, value) = (self.expr(left), self.operand(right, span));
                 let is_generic = !is_variable && self.has_type_parameters();
-                let primitive = optional(is_generic.then(|| self.is_primitive(right)));
+                let primitive = is_generic.then(|| self.is_primitive(right));
                 self.check_update(left, right, span);
-                format!("update {op} {place} {value} {primitive}")
+                Syntax::Update(op.into(), place, value, primitive)
             }
             _ => {
                 let [left, right] = [left, right].map(|side| self.operand(side, span));
-                format!("binary {op} {left} {right}")
+                Syntax::Binary(op, left, right)
             }
         };
         self.node(span, rest)
@@ -244,51 +241,51 @@ impl Translator<'_> {
         self.skeleton.entry(Table::Constants, entry)
     }
 
-    fn assignment(&mut self, assign: &mut syn::ExprAssign) -> Tree {
+    fn assignment(&mut self, assign: &mut syn::ExprAssign) -> Node {
         let span = assign.eq_token.span;
         let value = self.expr(&mut assign.right);
         let mut stores = Vec::new();
         let Some(pattern) = self.destructuring(&mut assign.left, &mut stores) else {
             let place = self.expr(&mut assign.left);
-            return self.node(span, format_args!("assign {place} {value}"));
+            return self.node(span, Syntax::Assign(place, value));
         };
         // As in rustc: `(a, b) = v` is `{ let (x, y) = v; a = x; b = y; }`.
-        let binding = format!("let {value} [ ] [ ] {pattern}");
-        let statements = list([binding].into_iter().chain(stores));
-        self.node(span, format_args!("block [ ] {statements} [ ]"))
+        let binding = Statement::Let(value, None, None, pattern);
+        let statements = [binding].into_iter().chain(stores).collect();
+        self.node(span, Syntax::Block(None, statements, None))
     }
 
     /// The pattern for the left of a destructuring assignment, if this is one.
-    fn destructuring(&mut self, left: &mut Expr, stores: &mut Vec<Tree>) -> Option<Tree> {
+    fn destructuring(&mut self, left: &mut Expr, stores: &mut Vec<Statement>) -> Option<Pattern> {
         let mut part = |this: &mut Self, part: &mut Expr| {
             if matches!(part, Expr::Range(range) if range.start.is_none() && range.end.is_none()) {
-                return "rest".to_string();
+                return Pattern::Rest;
             }
             this.destructuring(part, stores).unwrap_or_else(|| {
                 let (span, variable) = (first_span(part), this.skeleton.anonymous());
                 let place = this.expr(part);
-                let value = this.node(span, format_args!("local {variable}"));
-                let store = this.node(span, format_args!("assign {place} {value}"));
-                stores.push(format!("do {store}"));
-                format!("bind {variable} value [ ]")
+                let value = this.node(span, Syntax::Local(Name::Known(variable)));
+                let store = this.node(span, Syntax::Assign(place, value));
+                stores.push(Statement::Do(store));
+                Pattern::Bind(variable, Mode::Value, None)
             })
         };
         let parts = match peel_mut(left) {
-            Expr::Infer(_) => return Some("any".into()),
+            Expr::Infer(_) => return Some(Pattern::Any),
             Expr::Struct(literal) => {
                 let fields = literal.fields.iter_mut().map(|field| {
                     let name = member_name(&field.member);
-                    format!("{name} {}", part(self, &mut field.expr))
+                    (name, part(self, &mut field.expr))
                 });
-                return Some(format!("fields {}", list(fields)));
+                return Some(Pattern::Fields(fields.collect()));
             }
             Expr::Tuple(tuple) => &mut tuple.elems,
             Expr::Array(array) => &mut array.elems,
             Expr::Call(call) => &mut call.args,
             _ => return None,
         };
-        let parts = list(parts.iter_mut().map(|expr| part(self, expr)));
-        Some(format!("sequence {parts}"))
+        let parts = parts.iter_mut().map(|expr| part(self, expr));
+        Some(Pattern::Sequence(parts.collect()))
     }
 
     /// A statement that ties `slot` to the type of a variable that has no value yet.

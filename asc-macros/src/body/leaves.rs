@@ -7,7 +7,8 @@ use syn::{Expr, ExprPath, Lit, Stmt, Type, UnOp};
 
 use super::skeleton::{Namespace, Table};
 use super::slots::Slot;
-use super::{SELF, Translator, Tree};
+use super::tree::{Node, Syntax};
+use super::{SELF, Translator};
 use crate::support::{ends, first_span, last_name, name_of, peel, take, wrap};
 
 /// Whether this is a number, `bool` or byte string, or an array of them, as written.
@@ -95,17 +96,17 @@ impl Translator<'_> {
         self.skeleton.entry(Table::Constants, entry)
     }
 
-    pub fn constant_node(&mut self, value: &Expr) -> Tree {
+    pub fn constant_node(&mut self, value: &Expr) -> Node {
         let span = first_span(value);
         let constant = match value {
             Expr::Cast(_) => self.constant(quote!((#value))),
             _ => self.constant(value),
         };
-        self.node(span, format_args!("const {constant}"))
+        self.node(span, Syntax::Constant(constant))
     }
 
     /// Moves a literal to a variable outside the checked body. Its uses there give it its type.
-    pub fn literal(&mut self, expr: &mut Expr) -> Tree {
+    pub fn literal(&mut self, expr: &mut Expr) -> Node {
         let literal = take(crate::support::peel_mut(expr));
         let span = first_span(&literal);
         let name = self
@@ -113,10 +114,10 @@ impl Translator<'_> {
             .variable(span, literal.into_token_stream());
         *expr = Expr::Verbatim(name.to_token_stream());
         let constant = self.constant(name);
-        self.node(span, format_args!("const {constant}"))
+        self.node(span, Syntax::Constant(constant))
     }
 
-    pub fn path(&mut self, path: &mut ExprPath) -> Tree {
+    pub fn path(&mut self, path: &mut ExprPath) -> Node {
         if let (None, Some(name)) = (&path.qself, path.path.get_ident()) {
             let mut name = name.clone();
             if name == "self" {
@@ -124,7 +125,7 @@ impl Translator<'_> {
                 path.path = name.clone().into();
             }
             if let Some(variable) = self.skeleton.resolve(Namespace::Variable, &name) {
-                return self.node(name.span(), format_args!("local {variable}"));
+                return self.node(name.span(), Syntax::Local(variable));
             }
         }
         let constant = match path.path.get_ident() {
@@ -136,7 +137,7 @@ impl Translator<'_> {
             }),
             _ => self.constant(&*path),
         };
-        self.node(ends(path).0, format_args!("const {constant}"))
+        self.node(ends(path).0, Syntax::Constant(constant))
     }
 
     /// The number of the type that `expr` turns out to have.
@@ -151,7 +152,7 @@ impl Translator<'_> {
     }
 
     /// An index or the end of a range, which may be of any integer type.
-    pub fn index_operand(&mut self, expr: &mut Expr) -> Tree {
+    pub fn index_operand(&mut self, expr: &mut Expr) -> Node {
         if let Expr::Lit(literal) = peel(expr)
             && let Lit::Int(number) = &literal.lit
             && number.suffix().is_empty()
@@ -166,12 +167,12 @@ impl Translator<'_> {
     }
 
     /// A constant of type `usize`.
-    pub fn length(&mut self, expr: &Expr) -> Tree {
+    pub fn length(&mut self, expr: &Expr) -> Node {
         let value = peel(expr);
         let constant = self
             .skeleton
             .entry(Table::Constants, quote!(length(#value)));
-        self.node(first_span(expr), format_args!("const {constant}"))
+        self.node(first_span(expr), Syntax::Constant(constant))
     }
 
     /// Whether `expr` is made of literals and constants alone, by operators and constructors.

@@ -7,16 +7,17 @@ use syn::punctuated::Punctuated;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, Lit, LitStr, Macro, Pat, Token};
 
+use super::Translator;
 use super::expr::unreachable_statement;
 use super::skeleton::Table;
-use super::{Translator, Tree, list, optional};
+use super::tree::{Message, Name, Node, Pattern, Statement, Syntax};
 use crate::role::Role;
 use crate::support::{ShowGroups, ends, last_name, peel};
 use crate::vf_call::VfCall;
 
 impl Translator<'_> {
     /// The tree of a macro call, and what replaces the call in the checked body, if anything does.
-    pub fn macro_call(&mut self, call: &mut Macro) -> (Tree, Option<Expr>) {
+    pub fn macro_call(&mut self, call: &mut Macro) -> (Node, Option<Expr>) {
         let (name, span) = (last_name(&call.path), ends(&call.path).0);
         let (mut replacement, mut checks) = (None, TokenStream::new());
         let rest = match &*name {
@@ -31,7 +32,7 @@ impl Translator<'_> {
             // As in a release build, these are checked and never run.
             "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => self
                 .formatting(&name["debug_".len()..], call, &mut checks)
-                .map(|_| "tuple [ ]".into()),
+                .map(|_| Syntax::Tuple(Vec::new())),
             "vec" | "format" => Err(syn::Error::new_spanned(
                 &call.path,
                 "kernels have no heap; use an array, or a buffer that the host passes in",
@@ -52,12 +53,12 @@ impl Translator<'_> {
         }
         let rest = rest.unwrap_or_else(|error| {
             self.errors.add(error);
-            Tree::new()
+            Syntax::Tuple(Vec::new())
         });
         (self.node(span, rest), replacement)
     }
 
-    fn vf_call(&mut self, call: &Macro) -> syn::Result<(Tree, Expr)> {
+    fn vf_call(&mut self, call: &Macro) -> syn::Result<(Syntax, Expr)> {
         if self.context.role != Role::GlobalVector {
             let message = "only the host and `#[global_vector]` kernels can use `asc_vf_call!`; \
                            make the function a callee, and call it directly";
@@ -73,23 +74,23 @@ impl Translator<'_> {
         let operands = parsed.operands();
         let checked = quote_spanned!(call.delimiter.span().close()=> #slot.#method(#operands));
         let checked = quote!({ #[allow(unused_imports)] use #path as _; #checked });
-        let tree = format!("launch {target} {} {arguments}", optional(shape));
+        let tree = Syntax::Launch(target, shape, arguments);
         Ok((tree, Expr::Verbatim(checked)))
     }
 
-    fn matches(&mut self, call: &mut Macro) -> syn::Result<Tree> {
+    fn matches(&mut self, call: &mut Macro) -> syn::Result<Syntax> {
         let Matches(mut value, mut pattern, mut guard) = call.parse_body()?;
         let span = ends(&call.path).0;
         let answer = |this: &mut Self, answer: bool| {
             let constant = this.constant(answer);
-            this.node(span, format_args!("const {constant}"))
+            this.node(span, Syntax::Constant(constant))
         };
         let tree = self.expr(&mut value);
         let yes = self.arm(&mut pattern, guard.as_mut(), |this| answer(this, true));
         let no = answer(self, false);
         let guard = guard.map(|guard| quote!(if #guard));
         call.tokens = quote!(#value, #pattern #guard);
-        Ok(format!("match {tree} [ {yes} any [ ] {no} ]"))
+        Ok(Syntax::Match(tree, vec![yes, (Pattern::Any, None, no)]))
     }
 
     /// `checks` gets the statements that must follow the call.
@@ -98,7 +99,7 @@ impl Translator<'_> {
         name: &str,
         call: &mut Macro,
         checks: &mut TokenStream,
-    ) -> syn::Result<Tree> {
+    ) -> syn::Result<Syntax> {
         let span = ends(&call.path).0;
         let mut all = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)?;
         all.iter_mut().for_each(|e| ShowGroups.visit_expr_mut(e));
@@ -118,7 +119,7 @@ impl Translator<'_> {
                 let default = format!("assertion failed: {}", condition.to_token_stream());
                 let condition = self.expr(condition);
                 let before = if has_message { "" } else { &default };
-                format!("assert {condition} [ ] {}", self.message(before, message)?)
+                Syntax::Assert(condition, Vec::new(), self.message(before, message)?)
             }
             [left, right] => {
                 let op = if name == "assert_eq" { "==" } else { "!=" };
@@ -128,29 +129,26 @@ impl Translator<'_> {
                         self.side(side, (op, span), checks),
                         self.skeleton.anonymous(),
                     );
-                    bindings.push(format!("let {value} [ ] [ ] bind {number} value [ ]"));
-                    self.node(span, format_args!("local {number}"))
+                    bindings.push(Statement::define(number, value));
+                    self.node(span, Syntax::Local(Name::Known(number)))
                 });
-                let condition = self.node(span, format_args!("binary {op} {left} {right}"));
+                let condition =
+                    self.node(span, Syntax::Binary(op.into(), left.clone(), right.clone()));
                 let colon = if has_message { ": " } else { "" };
                 let before = format!("assertion `left {op} right` failed{colon}");
                 let message = self.message(&before, message)?;
-                let check = format!("assert {condition} [ {left} {right} ] {message}");
-                format!(
-                    "block [ ] {} [ {} ]",
-                    list(bindings),
-                    self.node(span, check)
-                )
+                let check = Syntax::Assert(condition, vec![left, right], message);
+                Syntax::Block(None, bindings, Some(self.node(span, check)))
             }
+            _ if name == "println" => Syntax::Print(self.message("", message)?),
             _ => {
-                let (node, before) = match (name, has_message) {
-                    ("println", _) => ("print", ""),
-                    ("panic", true) => ("panic", ""),
-                    ("panic", false) => ("panic", "explicit panic"),
-                    (_, true) => ("panic", "internal error: entered unreachable code: "),
-                    (_, false) => ("panic", "internal error: entered unreachable code"),
+                let before = match (name, has_message) {
+                    ("panic", true) => "",
+                    ("panic", false) => "explicit panic",
+                    (_, true) => "internal error: entered unreachable code: ",
+                    (_, false) => "internal error: entered unreachable code",
                 };
-                format!("{node} {}", self.message(before, message)?)
+                Syntax::Panic(self.message(before, message)?)
             }
         };
         call.tokens = quote!(#(#all),*);
@@ -158,7 +156,7 @@ impl Translator<'_> {
     }
 
     /// A format string and its arguments. The host's own `format!` makes the text at run time.
-    fn message(&mut self, before: &str, parts: &mut [Expr]) -> syn::Result<Tree> {
+    fn message(&mut self, before: &str, parts: &mut [Expr]) -> syn::Result<Message> {
         let shown = Ident::new("__asc_shown", proc_macro2::Span::call_site());
         let (mut values, mut passed, mut named) = (Vec::new(), Vec::new(), Vec::new());
         let mut pass = |this: &mut Self, name: Option<&Ident>, value: &mut Expr| {
@@ -197,7 +195,7 @@ impl Translator<'_> {
         let render: TokenStream =
             quote!(format(#before, |#shown| ::std::format!(#text #(, #passed)*)));
         let format = self.skeleton.entry(Table::Formats, render);
-        Ok(format!("{format} {}", list(values)))
+        Ok((format, values))
     }
 }
 

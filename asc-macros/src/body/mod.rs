@@ -17,6 +17,7 @@ mod shadow;
 mod skeleton;
 mod slots;
 mod tile_size;
+mod tree;
 
 use std::collections::HashSet;
 
@@ -31,6 +32,7 @@ use crate::signature::NameElided;
 use crate::support::{Errors, Support, ends, last_name, position};
 use skeleton::{Skeleton, Table};
 use slots::{Declarations, Slot};
+use tree::{Node, Syntax};
 
 /// What the body belongs to.
 #[derive(Clone, Copy)]
@@ -49,9 +51,6 @@ pub fn description() -> Ident {
 
 /// A closure cannot have a parameter called `self`.
 const SELF: &str = "__asc_self";
-
-/// Part of the tree's text.
-type Tree = String;
 
 struct Translator<'a> {
     context: Context<'a>,
@@ -85,7 +84,7 @@ pub fn translate(context: Context, block: &mut syn::Block, errors: &mut Errors) 
     let mut tree = Vec::new();
     for (pattern, ty) in patterns.iter_mut().zip(&types) {
         let ty = translator.parameter_type(ty);
-        tree.push(format!("{} {ty}", translator.irrefutable(pattern)));
+        tree.push((translator.irrefutable(pattern), ty));
     }
     let result_type = translator.written_type(&result);
 
@@ -93,7 +92,7 @@ pub fn translate(context: Context, block: &mut syn::Block, errors: &mut Errors) 
     let is_item = |statement: &mut Stmt| matches!(statement, Stmt::Item(_));
     let items: Vec<Stmt> = block.stmts.extract_if(.., is_item).collect();
     let body = translator.block(block);
-    let tree = format!("{} {result_type} {body}", list(tree));
+    let tree = tree::text(tree, result_type, body);
 
     // As for a method, an elided lifetime in the result is that of `&self`.
     if let (Some(_), Some(Type::Reference(this))) =
@@ -149,35 +148,22 @@ fn parameters(signature: &Signature) -> (Vec<Pat>, Vec<Type>, Type) {
     (patterns, types, result)
 }
 
-fn list(items: impl IntoIterator<Item = Tree>) -> Tree {
-    let mut text = String::from("[");
-    for item in items {
-        text.push(' ');
-        text.push_str(&item);
-    }
-    text + " ]"
-}
-
-fn optional(item: Option<impl std::fmt::Display>) -> Tree {
-    list(item.map(|item| item.to_string()))
-}
-
 impl Translator<'_> {
-    /// An expression of the tree: its source line, then `rest`.
-    fn node(&mut self, span: Span, rest: impl std::fmt::Display) -> Tree {
+    /// An expression of the tree, at the line of `span`.
+    fn node(&mut self, span: Span, syntax: Syntax) -> Node {
         let (file, line) = position(span);
         let known = self.files.iter().position(|known| *known == file);
         let file = known.unwrap_or_else(|| {
             self.files.push(file);
             self.files.len() - 1
         });
-        format!("{file} {line} {rest}")
+        Node(file, line, Box::new(syntax))
     }
 
     /// Reports a mistake. The tree is then thrown away.
-    fn refuse(&mut self, tokens: impl quote::ToTokens, message: impl std::fmt::Display) -> Tree {
+    fn refuse(&mut self, tokens: impl quote::ToTokens, message: impl std::fmt::Display) -> Node {
         self.errors.on(tokens, message);
-        Tree::new()
+        Node::refused()
     }
 
     fn scoped<T>(&mut self, translate: impl FnOnce(&mut Self) -> T) -> T {

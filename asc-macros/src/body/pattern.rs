@@ -4,9 +4,10 @@ use proc_macro2::Ident;
 use quote::{ToTokens, quote};
 use syn::{Expr, Lit, Pat, PatIdent, RangeLimits, UnOp};
 
+use super::Translator;
 use super::expr::member_name;
 use super::skeleton::Namespace;
-use super::{Translator, Tree, list, optional};
+use super::tree::{Bound, Mode, Pattern};
 use crate::support::{name_of, peel};
 
 #[derive(Default)]
@@ -20,11 +21,11 @@ struct State {
 
 impl Translator<'_> {
     /// A pattern that always matches, in which every name is therefore a binding.
-    pub fn irrefutable(&mut self, pattern: &mut Pat) -> Tree {
+    pub fn irrefutable(&mut self, pattern: &mut Pat) -> Pattern {
         self.pattern(pattern, &mut State::default())
     }
 
-    pub fn refutable(&mut self, pattern: &mut Pat, guarded: bool) -> Tree {
+    pub fn refutable(&mut self, pattern: &mut Pat, guarded: bool) -> Pattern {
         let mut state = State {
             refutable: true,
             guarded,
@@ -40,22 +41,22 @@ impl Translator<'_> {
         state.bindings
     }
 
-    fn pattern(&mut self, pattern: &mut Pat, state: &mut State) -> Tree {
+    fn pattern(&mut self, pattern: &mut Pat, state: &mut State) -> Pattern {
         let parts = match pattern {
-            Pat::Wild(_) => return "any".into(),
-            Pat::Rest(_) => return "rest".into(),
+            Pat::Wild(_) => return Pattern::Any,
+            Pat::Rest(_) => return Pattern::Rest,
             Pat::Paren(inner) => return self.pattern(&mut inner.pat, state),
             Pat::Ident(binding) => return self.name(binding, state),
-            Pat::Lit(literal) => return format!("is {}", self.literal_bound(&literal.lit, "")),
-            Pat::Path(path) => return format!("is {}", self.constant_bound(path)),
+            Pat::Lit(literal) => return Pattern::Is(self.literal_bound(&literal.lit, "")),
+            Pat::Path(path) => return Pattern::Is(self.constant_bound(path)),
             Pat::Range(range) => {
                 let inclusive = matches!(range.limits, RangeLimits::Closed(_));
                 let [low, high] = [&range.start, &range.end]
-                    .map(|end| optional(end.as_ref().map(|end| self.bound(end, ""))));
-                return format!("range {low} {high} {inclusive}");
+                    .map(|end| end.as_ref().map(|end| self.bound(end, "")));
+                return Pattern::Range(low, high, inclusive);
             }
             Pat::Reference(inner) => {
-                return format!("deref {}", self.pattern(&mut inner.pat, state));
+                return Pattern::Deref(Box::new(self.pattern(&mut inner.pat, state)));
             }
             Pat::Or(cases) => return self.alternatives(cases, state),
             Pat::Struct(structure) => {
@@ -67,27 +68,27 @@ impl Translator<'_> {
                         }
                         other => self.pattern(other, state),
                     };
-                    format!("{} {tree}", member_name(&field.member))
+                    (member_name(&field.member), tree)
                 });
-                return format!("fields {}", list(fields));
+                return Pattern::Fields(fields.collect());
             }
             Pat::Tuple(tuple) => &mut tuple.elems,
             Pat::TupleStruct(tuple) => &mut tuple.elems,
             Pat::Slice(slice) => &mut slice.elems,
-            _ => return self.refuse(pattern, "kernels do not support this pattern"),
+            _ => return self.refuse_pattern(pattern, "kernels do not support this pattern"),
         };
         let parts = parts.iter_mut().map(|part| self.pattern(part, state));
-        format!("sequence {}", list(parts))
+        Pattern::Sequence(parts.collect())
     }
 
     /// A lone name, which is a constant if it could be one and starts with a capital.
-    fn name(&mut self, name: &mut PatIdent, state: &mut State) -> Tree {
+    fn name(&mut self, name: &mut PatIdent, state: &mut State) -> Pattern {
         let is_lone = name.by_ref.is_none() && name.mutability.is_none() && name.subpat.is_none();
         if !(state.refutable && is_lone) {
             return self.binding(name, state);
         }
         if name_of(&name.ident).starts_with(char::is_uppercase) {
-            return format!("is {}", self.constant_bound(&name.ident));
+            return Pattern::Is(self.constant_bound(&name.ident));
         }
         let tree = self.binding(name, state);
         // With `@ _`, rustc refuses a lower-case constant where we assume a binding.
@@ -96,7 +97,7 @@ impl Translator<'_> {
         tree
     }
 
-    fn binding(&mut self, binding: &mut PatIdent, state: &mut State) -> Tree {
+    fn binding(&mut self, binding: &mut PatIdent, state: &mut State) -> Pattern {
         let name = &binding.ident;
         let number = match state.repeated.iter().find(|known| known.0 == *name) {
             Some(known) => known.1,
@@ -104,22 +105,22 @@ impl Translator<'_> {
         };
         state.bindings.push((name.clone(), number));
         let mode = match (binding.by_ref, binding.mutability) {
-            (None, None) => "value",
-            (None, Some(_)) => "mut",
-            (Some(_), None) => "ref",
-            (Some(_), Some(_)) => "ref_mut",
+            (None, None) => Mode::Value,
+            (None, Some(_)) => Mode::Mut,
+            (Some(_), None) => Mode::Ref,
+            (Some(_), Some(_)) => Mode::RefMut,
         };
         let inner = match binding.subpat.as_mut().map(|inner| &mut *inner.1) {
-            Some(Pat::Rest(rest)) => Some(self.refuse(
+            Some(Pat::Rest(rest)) => Some(self.refuse_pattern(
                 rest,
                 "kernels cannot bind the rest of an array; index it with a range",
             )),
             inner => inner.map(|inner| self.pattern(inner, state)),
         };
-        format!("bind {number} {mode} {}", optional(inner))
+        Pattern::Bind(number, mode, inner.map(Box::new))
     }
 
-    fn alternatives(&mut self, pattern: &mut syn::PatOr, state: &mut State) -> Tree {
+    fn alternatives(&mut self, pattern: &mut syn::PatOr, state: &mut State) -> Pattern {
         let (bound, repeated) = (state.bindings.len(), state.repeated.len());
         let mut cases = Vec::new();
         for case in &mut pattern.cases {
@@ -131,13 +132,13 @@ impl Translator<'_> {
         if state.guarded && state.bindings.len() > bound {
             let message = "kernels do not support a guard on `|` cases that bind variables; write \
                            an arm for each case";
-            return self.refuse(pattern, message);
+            return self.refuse_pattern(pattern, message);
         }
-        format!("either {}", list(cases))
+        Pattern::Either(cases)
     }
 
     /// One end of a range pattern.
-    fn bound(&mut self, end: &Expr, sign: &str) -> Tree {
+    fn bound(&mut self, end: &Expr, sign: &str) -> Bound {
         match peel(end) {
             Expr::Lit(literal) => self.literal_bound(&literal.lit, sign),
             Expr::Unary(negated) if matches!(negated.op, UnOp::Neg(_)) => {
@@ -148,17 +149,25 @@ impl Translator<'_> {
     }
 
     /// A literal, which takes its type from the value that it is matched against.
-    fn literal_bound(&mut self, literal: &Lit, sign: &str) -> Tree {
-        match literal {
-            Lit::Int(number) => format!("number {sign}{}", number.base10_digits()),
-            Lit::Float(number) => format!("number {sign}{}", number.base10_digits()),
-            Lit::Byte(byte) => format!("number {}", byte.value()),
-            Lit::Bool(truth) => format!("number {}", u8::from(truth.value)),
-            _ => self.refuse(literal, "kernels match only numbers, `bool`s and constants"),
-        }
+    fn literal_bound(&mut self, literal: &Lit, sign: &str) -> Bound {
+        Bound::Number(match literal {
+            Lit::Int(number) => format!("{sign}{}", number.base10_digits()),
+            Lit::Float(number) => format!("{sign}{}", number.base10_digits()),
+            Lit::Byte(byte) => byte.value().to_string(),
+            Lit::Bool(truth) => u8::from(truth.value).to_string(),
+            _ => {
+                self.refuse(literal, "kernels match only numbers, `bool`s and constants");
+                String::new()
+            }
+        })
     }
 
-    fn constant_bound(&mut self, path: impl ToTokens) -> Tree {
-        format!("const {}", self.constant(quote!(const { #path })))
+    fn refuse_pattern(&mut self, pattern: impl ToTokens, message: &str) -> Pattern {
+        self.refuse(pattern, message);
+        Pattern::Any
+    }
+
+    fn constant_bound(&mut self, path: impl ToTokens) -> Bound {
+        Bound::Constant(self.constant(quote!(const { #path })))
     }
 }

@@ -8,10 +8,11 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprIndex, UnOp};
 
+use super::Translator;
 use super::expr::unreachable_statement;
 use super::shadow::{check_in_operand, indexed, value_at_root};
 use super::slots::Slot;
-use super::{Translator, Tree};
+use super::tree::Node;
 use crate::builtin::{Family, Method};
 use crate::support::{ends, last_name, peel, peel_mut, take, wrap};
 
@@ -120,7 +121,7 @@ impl Translator<'_> {
     }
 
     /// An operand of the arithmetic at `operator`, which is refused unless it is built in.
-    pub fn operand(&mut self, expr: &mut Expr, operator: Span) -> Tree {
+    pub fn operand(&mut self, expr: &mut Expr, operator: Span) -> Node {
         let (is_built_in, tree) = (is_built_in(expr), self.expr(expr));
         if !is_built_in && self.needs("operand", expr) {
             wrap(expr, |first| {
@@ -139,7 +140,7 @@ impl Translator<'_> {
         expr: &mut Expr,
         (op, span): (&str, Span),
         checks: &mut TokenStream,
-    ) -> Tree {
+    ) -> Node {
         let (is_built_in, tree) = (is_built_in(expr), self.expr(expr));
         let bound = if matches!(op, "==" | "!=") {
             "equatable"

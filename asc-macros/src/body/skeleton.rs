@@ -10,7 +10,8 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::{Item, UseTree};
 
-use super::{Tree, description};
+use super::description;
+use super::tree::Name;
 use crate::support::name_of;
 
 /// A list in the description.
@@ -160,16 +161,16 @@ impl Skeleton {
     }
 
     /// The tree's way to refer to the binding that `name` means, if it means one.
-    pub fn resolve(&mut self, namespace: Namespace, name: &Ident) -> Option<Tree> {
+    pub fn resolve(&mut self, namespace: Namespace, name: &Ident) -> Option<Name> {
         let key = namespace.key(name);
         match self.meanings.get(&key)?[..] {
             [] | [.., None] => None,
-            [Some(only)] => Some(only.to_string()),
+            [Some(only)] => Some(Name::Known(only)),
             _ => {
                 let mirror = Ident::new(&key, name.span());
                 self.ambiguous.insert(key);
                 let entry = self.entry(Table::Names, quote!(name(#mirror)));
-                Some(format!("? {entry}"))
+                Some(Name::Ambiguous(entry))
             }
         }
     }

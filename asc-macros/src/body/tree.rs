@@ -1,0 +1,214 @@
+//! The tree of a body, and its text: words in prefix order, which `asc_ir::tree` reads.
+//!
+//! Text costs rustc next to nothing, where an expression that built the tree would cost a lot.
+
+use std::fmt::Write as _;
+
+/// A position in one of the description's lists.
+pub type Entry = usize;
+
+/// A variable or a label.
+#[derive(Clone, Copy)]
+pub enum Name {
+    Known(usize),
+    /// One of several with the same spelling. The entry tells which.
+    Ambiguous(Entry),
+}
+
+/// An expression, with the number of its file and its line.
+#[derive(Clone)]
+pub struct Node(pub usize, pub u32, pub Box<Syntax>);
+
+impl Node {
+    /// Stands for what has been refused. A tree that has one is thrown away.
+    pub fn refused() -> Node {
+        Node(0, 0, Box::new(Syntax::Tuple(Vec::new())))
+    }
+}
+
+/// A template, and its arguments.
+pub type Message = (Entry, Vec<Node>);
+/// A `bool`, or a value and the pattern that `let` matches it against.
+pub type Condition = (Node, Option<Pattern>);
+/// A pattern, a guard and a body.
+pub type Arm = (Pattern, Option<Node>, Node);
+/// A start, an end, and whether that is included.
+pub type Range = (Option<Node>, Option<Node>, bool);
+
+/// Declares enums whose text is a variant's keyword, then its parts.
+macro_rules! keywords {
+    ($($name:ident { $($variant:ident $word:literal $(($($part:ident: $ty:ty),*))?,)* })*) => {$(
+        #[derive(Clone)]
+        pub enum $name {
+            $($variant $(($($ty),*))?,)*
+        }
+
+        impl Text for $name {
+            fn write(&self, text: &mut String) {
+                match self {
+                    $($name::$variant $(($($part),*))? => {
+                        $word.write(text);
+                        $($($part.write(text);)*)?
+                    })*
+                }
+            }
+        }
+    )*};
+}
+
+keywords! {
+    Syntax {
+        Constant "const"(value: Entry),
+        Local "local"(variable: Name),
+        Tuple "tuple"(fields: Vec<Node>),
+        Array "array"(elements: Vec<Node>),
+        Repeat "repeat"(element: Node, length: Node),
+        Struct "struct"(ty: Entry, fields: Vec<(String, Node)>, rest: Option<Node>),
+        Field "field"(whole: Node, name: String),
+        Index "index"(whole: Node, index: Node),
+        Slice "slice"(whole: Node, range: Range),
+        Deref "deref"(reference: Node),
+        Borrow "borrow"(mutable: bool, place: Node),
+        Not "not"(operand: Node),
+        Neg "neg"(operand: Node),
+        Binary "binary"(operator: String, left: Node, right: Node),
+        And "&&"(left: Node, right: Node),
+        Or "||"(left: Node, right: Node),
+        Cast "cast"(operand: Node, ty: Entry),
+        Assign "assign"(place: Node, value: Node),
+        Update "update"(operator: String, place: Node, value: Node, is_primitive: Option<Entry>),
+        Call "call"(target: Entry, name: String, arguments: Vec<Node>),
+        Method "method"(target: Entry, name: String, receiver: Node, arguments: Vec<Node>),
+        Launch "launch"(target: Entry, shape: Option<Vec<Node>>, arguments: Vec<Node>),
+        Assert "assert"(condition: Node, sides: Vec<Node>, message: Message),
+        Panic "panic"(message: Message),
+        Print "print"(message: Message),
+        Block "block"(label: Option<usize>, statements: Vec<Statement>, tail: Option<Node>),
+        If "if"(conditions: Vec<Condition>, then: Node, otherwise: Option<Node>),
+        Match "match"(value: Node, arms: Vec<Arm>),
+        While "while"(label: usize, conditions: Vec<Condition>, body: Node),
+        For "for"(label: usize, range: Counted, pattern: Pattern, body: Node),
+        Break "break"(label: Name, value: Option<Node>),
+        Continue "continue"(label: Name),
+        Return "return"(value: Option<Node>),
+    }
+    Statement {
+        Do "do"(expression: Node),
+        Declare "declare"(variables: Vec<(usize, Entry)>),
+        Let "let"(value: Node, ty: Option<Entry>, otherwise: Option<Node>, pattern: Pattern),
+    }
+    Pattern {
+        Any "any",
+        Rest "rest",
+        Bind "bind"(variable: usize, mode: Mode, inner: Option<Box<Pattern>>),
+        Is "is"(value: Bound),
+        Range "range"(low: Option<Bound>, high: Option<Bound>, inclusive: bool),
+        Deref "deref"(inner: Box<Pattern>),
+        Either "either"(cases: Vec<Pattern>),
+        Fields "fields"(fields: Vec<(String, Pattern)>),
+        Sequence "sequence"(parts: Vec<Pattern>),
+    }
+    Mode {
+        Value "value",
+        Mut "mut",
+        Ref "ref",
+        RefMut "ref_mut",
+    }
+    Bound {
+        Number "number"(decimal: String),
+        Constant "const"(value: Entry),
+    }
+}
+
+/// A range's start, end and whether that is included, then each `step_by(n)` or else `rev()`.
+pub type Counted = (Node, Option<Node>, bool, Vec<Option<Node>>);
+
+impl Statement {
+    /// `let variable = value;`
+    pub fn define(variable: usize, value: Node) -> Statement {
+        Statement::Let(
+            value,
+            None,
+            None,
+            Pattern::Bind(variable, Mode::Value, None),
+        )
+    }
+}
+
+/// The text of a function with these parameters, result and body.
+pub fn text(parameters: Vec<(Pattern, Entry)>, result: Entry, body: Node) -> String {
+    let mut text = String::new();
+    (parameters, result, body).write(&mut text);
+    text
+}
+
+trait Text {
+    fn write(&self, text: &mut String);
+}
+
+macro_rules! words {
+    ($($ty:ty)*) => {$(
+        impl Text for $ty {
+            fn write(&self, text: &mut String) {
+                _ = write!(text, "{self} ");
+            }
+        }
+    )*};
+}
+
+words!(str String bool u32 usize);
+
+macro_rules! tuples {
+    ($(($($part:ident $at:tt)*))*) => {$(
+        impl<$($part: Text),*> Text for ($($part,)*) {
+            fn write(&self, text: &mut String) {
+                $(self.$at.write(text);)*
+            }
+        }
+    )*};
+}
+
+tuples!((A 0 B 1)(A 0 B 1 C 2)(A 0 B 1 C 2 D 3));
+
+impl<T: Text> Text for [T] {
+    fn write(&self, text: &mut String) {
+        "[".write(text);
+        self.iter().for_each(|item| item.write(text));
+        "]".write(text);
+    }
+}
+
+impl<T: Text> Text for Vec<T> {
+    fn write(&self, text: &mut String) {
+        self.as_slice().write(text);
+    }
+}
+
+impl<T: Text> Text for Option<T> {
+    fn write(&self, text: &mut String) {
+        self.as_slice().write(text);
+    }
+}
+
+impl<T: Text> Text for Box<T> {
+    fn write(&self, text: &mut String) {
+        T::write(self, text);
+    }
+}
+
+impl Text for Name {
+    fn write(&self, text: &mut String) {
+        if let Name::Ambiguous(_) = self {
+            "?".write(text);
+        }
+        let (Name::Known(number) | Name::Ambiguous(number)) = self;
+        number.write(text);
+    }
+}
+
+impl Text for Node {
+    fn write(&self, text: &mut String) {
+        (self.0, self.1).write(text);
+        self.2.write(text);
+    }
+}
