@@ -1,16 +1,21 @@
 #!/usr/bin/env python3
 """Times a user's crate: its clean build, and rustc and the first launch on kernels of two sizes.
 
-Prints the table in docs/performance.md. Run it on an idle machine.
+Prints the tables in docs/performance.md. Run it on an idle machine. With `--ratio` it prints only
+the second, which sets rustc's CPU time for a kernel beside that for the same plain function.
 """
 
+import json
+import resource
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 SIZES = [100, 1000]
+RATIO_SIZES = [1000, 3000]
 REPEATS = 3
 
 # Ten lines, with loads, a store, methods, a divergent branch and a loop.
@@ -44,14 +49,41 @@ fn main() {{
 """
 
 
+# The same function, as a kernel and as plain Rust. The macro can read the types of the first pair
+# from its text. In the second they hide behind aliases, so every operator and method needs a proof.
+COMPARED = """\
+use asc_vf::prelude::*;
+
+type Real = f32;
+type Index = usize;
+type Word = u32;
+
+{attribute}
+fn function(out: &mut [{real}], x: &[{real}], i: {index}, mut sum: {real}, mut bits: {word}) {{
+{body}    out[i] += sum + bits as f32;
+}}
+
+fn main() {{
+    function(&mut [0.0], &[1.0], 0, 0.0, 1){launch};
+}}
+"""
+SPELLINGS = {
+    "Types written out": {"real": "f32", "index": "usize", "word": "u32"},
+    "Types behind aliases": {"real": "Real", "index": "Index", "word": "Word"},
+}
+
+
+def steps(lines: int) -> str:
+    return "".join(STEP.format(n=n + 1) for n in range(lines // 10))
+
+
 def run(crate: Path, *command: str) -> str:
     return subprocess.run(command, cwd=crate, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
 def build(crate: Path, profile: str, lines: int) -> float:
     """Seconds to build the crate with a kernel of this many lines, reusing nothing of its own."""
-    body = "".join(STEP.format(n=n + 1) for n in range(lines // 10))
-    (crate / "src/main.rs").write_text(PROGRAM.format(body=body))
+    (crate / "src/main.rs").write_text(PROGRAM.format(body=steps(lines)))
     run(crate, "cargo", "clean", "--quiet", "--package", crate.name, "--profile", profile)
     start = time.perf_counter()
     run(crate, "cargo", "build", "--quiet", "--profile", profile)
@@ -67,7 +99,45 @@ def column(crate: Path, profile: str, directory: str) -> list[str]:
     return [f"{clean:.0f} s", *(f"{t:.1f} s" for t in builds), *(f"{t * 1000:.0f} ms" for t in launches)]
 
 
-def main() -> None:
+def library() -> Path:
+    """Builds asc-vf for debugging."""
+    output = run(CHECKOUT, "cargo", "build", "--quiet", "--workspace", "--lib", "--message-format=json")
+    messages = [json.loads(line) for line in output.splitlines()]
+    ours = [m for m in messages if m["reason"] == "compiler-artifact" and m["target"]["name"] == "asc_vf"]
+    return next(Path(name) for name in ours[0]["filenames"] if name.endswith(".rmeta"))
+
+
+def rustc_seconds(rmeta: Path, source: str) -> float:
+    """The least CPU time for a debug build of this program, without linking."""
+
+    def used() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    flags = ["--edition=2024", "--emit=obj", "-Cdebuginfo=2", "-Aunused"]
+    flags += [f"-Ldependency={rmeta.parent}", f"--extern=asc_vf={rmeta.with_suffix('.rlib')}"]
+    times = []
+    with tempfile.TemporaryDirectory() as scratch:
+        (Path(scratch) / "main.rs").write_text(source)
+        for _ in range(REPEATS):
+            start = used()
+            run(Path(scratch), "rustc", "main.rs", *flags)
+            times.append(used() - start)
+    return min(times)
+
+
+def print_ratios(rmeta: Path) -> None:
+    print("| | Lines | Kernel | Plain function | Ratio |\n|---|--:|--:|--:|--:|")
+    for name, types in SPELLINGS.items():
+        for lines in RATIO_SIZES:
+            kernel, plain = (
+                rustc_seconds(rmeta, COMPARED.format(attribute=attribute, launch=launch, body=steps(lines), **types))
+                for attribute, launch in [("#[simt_vf]", ".launch(1, 1).unwrap()"), ("", "")]
+            )
+            print(f"| {name} | {lines:,} | {kernel:.2f} s | {plain:.2f} s | {kernel / plain:.1f} |", flush=True)
+
+
+def print_builds() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         crate = Path(scratch) / "timed"
         run(Path(scratch), "cargo", "new", "--quiet", "--vcs", "none", crate.name)
@@ -82,4 +152,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    if "--ratio" not in sys.argv:
+        print_builds()
+        print()
+    print_ratios(library())
