@@ -9,28 +9,32 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub struct Toolchain {
-    /// The metadata of `asc-vf`.
+    /// The metadata of `asc-vf`, or of the library that was named.
     pub library: PathBuf,
     /// Where cargo put it and its dependencies.
     directory: PathBuf,
 }
 
 impl Toolchain {
-    /// The directory also has older builds. The newest by this compiler is of the present source.
     pub fn find() -> Toolchain {
+        Toolchain::of("asc_vf")
+    }
+
+    /// The directory also has older builds. The newest by this compiler is of the present source.
+    pub fn of(name: &str) -> Toolchain {
         let executable = std::env::current_exe().unwrap();
         let directory = executable.parent().unwrap().to_owned();
         let version = run(Command::new(tool("rustc")).arg("--version"));
-        let builds = files(&directory, "rlib").filter(|file| name_and_hash(file).0 == "asc_vf");
+        let builds = files(&directory, "rlib").filter(|file| name_and_hash(file).0 == name);
         let mut builds = Vec::from_iter(builds.map(|file| file.with_extension("rmeta")));
         builds.sort_by_key(|file| file.metadata().and_then(|data| data.modified()).ok());
         let is_ours = |file: &PathBuf| text_of(file).contains(version.trim());
         let library = builds.into_iter().rfind(is_ours);
-        let library = library.unwrap_or_else(|| panic!("no asc-vf in {}", directory.display()));
+        let library = library.unwrap_or_else(|| panic!("no {name} in {}", directory.display()));
         Toolchain { library, directory }
     }
 
-    /// What `asc-vf` was built against. Its metadata has the hash in the name of each such file.
+    /// What the library was built against. Its metadata has the hash in the name of each such file.
     pub fn dependencies(&self) -> Vec<PathBuf> {
         let metadata = text_of(&self.library);
         let hashes: HashSet<_> = metadata.split('-').filter_map(|s| s.get(..16)).collect();
