@@ -32,7 +32,7 @@ pub fn run(twins: &Twins, launch: &Launch, engines: &[Engine], rng: &mut Rng) ->
     let buffers = Buffers::new(twins.buffers, rng);
     let outcome = plain::run(launch, || (twins.plain)(&buffers, launch.sizes));
     let traces = buffers.finish();
-    let check = |placings: Vec<Placing>, expected| {
+    let check = |engines: &[Engine], placings: Vec<Placing>, expected| {
         for engine in engines {
             let lengths = Vec::from_iter(placings.iter().map(|placing| placing.len));
             let (seed, name) = (twins.seed, &engine.name);
@@ -46,14 +46,14 @@ pub fn run(twins: &Twins, launch: &Launch, engines: &[Engine], rng: &mut Rng) ->
         writable: trace.written.clone(),
     }));
     match outcome {
-        Ok(()) => check(fitted.clone(), Expected::Results),
+        Ok(()) => check(engines, fitted.clone(), Expected::Results),
         Err(Stop::Race) => return "raced",
         Err(Stop::Fault) => {
             // Threads that the plain twin never got to may write anywhere.
             fitted
                 .iter_mut()
                 .for_each(|placing| placing.writable = 0..placing.len);
-            check(fitted, Expected::AnyFault);
+            check(engines, fitted, Expected::AnyFault);
             return "faulted";
         }
     }
@@ -66,17 +66,18 @@ pub fn run(twins: &Twins, launch: &Launch, engines: &[Engine], rng: &mut Rng) ->
         },
         writable: trace.written.clone(),
     });
-    check(roomy.collect(), Expected::Results);
+    // The checker is the first engine and much the slowest, and one length of each sort tries it.
+    check(&engines[1..], roomy.collect(), Expected::Results);
     let mut used = Vec::from_iter((0..traces.len()).filter(|&buffer| traces[buffer].reach > 0));
     rng.shuffle(&mut used);
-    for &buffer in used.iter().take(3) {
+    for (count, &buffer) in used.iter().take(3).enumerate() {
         let (mut short, len) = (fitted.clone(), traces[buffer].reach - 1);
         short[buffer] = Placing {
             len,
             pivot: len,
             writable: 0..len,
         };
-        check(short, Expected::OutOfBounds);
+        check(&engines[count.min(1)..], short, Expected::OutOfBounds);
     }
     "agreed"
 }
