@@ -56,7 +56,7 @@ pub fn expr(kernel: &Kernel, expr: Expr, operand: impl Fn(Value) -> Option<u64>)
 }
 
 /// [`Expr::Unary`] on an operand of type `ty`.
-#[inline]
+#[inline(always)]
 pub fn unary(op: UnaryOp, ty: Ty, a: u64) -> u64 {
     let sign = 1 << (ty.bits() - 1);
     match op {
@@ -79,7 +79,7 @@ pub fn unary(op: UnaryOp, ty: Ty, a: u64) -> u64 {
 }
 
 /// [`Expr::Binary`] on operands of type `ty`.
-#[inline]
+#[inline(always)]
 pub fn binary(op: BinaryOp, ty: Ty, a: u64, b: u64) -> u64 {
     if ty.is_float() {
         return float_binary(op, ty, a, b);
@@ -108,7 +108,7 @@ pub fn binary(op: BinaryOp, ty: Ty, a: u64, b: u64) -> u64 {
     })
 }
 
-#[inline]
+#[inline(always)]
 fn float_binary(op: BinaryOp, ty: Ty, a: u64, b: u64) -> u64 {
     let is_nan = |x| compare(CompareOp::Ne, ty, x, x);
     match op {
@@ -125,7 +125,7 @@ fn float_binary(op: BinaryOp, ty: Ty, a: u64, b: u64) -> u64 {
 }
 
 /// [`Expr::Compare`] on operands of type `ty`.
-#[inline]
+#[inline(always)]
 pub fn compare(op: CompareOp, ty: Ty, a: u64, b: u64) -> bool {
     fn holds<T: PartialOrd>(op: CompareOp, a: T, b: T) -> bool {
         match op {
@@ -142,13 +142,13 @@ pub fn compare(op: CompareOp, ty: Ty, a: u64, b: u64) -> bool {
 }
 
 /// [`Expr::Fma`] on operands of type `ty`.
-#[inline]
+#[inline(always)]
 pub fn fma(ty: Ty, a: u64, b: u64, c: u64) -> u64 {
     with_floats!(ty, |a, b, c| a.mul_add(b, c))
 }
 
 /// [`Expr::Cast`].
-#[inline]
+#[inline(always)]
 pub fn cast(from: Ty, to: Ty, a: u64) -> u64 {
     if !from.is_float() {
         let int = from.to_int(a);

@@ -1,6 +1,7 @@
 //! Times our kernels, alone or beside their peers. `docs/performance.md` has the method.
 
 mod chart;
+mod checker;
 mod contest;
 mod inputs;
 mod lineup;
@@ -65,7 +66,7 @@ impl Arguments {
             let mut names = workloads::all()
                 .into_iter()
                 .map(|workload| workload.name)
-                .chain([OVERHEADS]);
+                .chain([OVERHEADS, checker::NAME]);
             names.any(|name| name.contains(filter))
                 || !contest::entries(|name| name.contains(filter)).is_empty()
         };
@@ -167,7 +168,10 @@ fn run() -> Result<(), Box<dyn Error>> {
         results.versions = peer_versions();
     }
     time_workloads(&arguments, &mut results)?;
-    let tables = results.tables(&natural_table(&arguments, &entries)?);
+    let mut tables = results.tables(&natural_table(&arguments, &entries)?);
+    if arguments.wants(checker::NAME) {
+        tables += &checker::table()?;
+    }
     println!("{tables}");
     if arguments.has("--write") {
         let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs");

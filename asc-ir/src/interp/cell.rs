@@ -59,13 +59,17 @@ impl Cell<'_> {
         self.address & (self.size - 1) == 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn load(self) -> u64 {
         if !self.is_aligned() {
-            let bytes = self.bytes().map(|(shift, byte)| byte.load() << shift);
-            return bytes.sum();
+            return self.load_by_byte();
         }
         with_atomic!(self, |atomic| atomic.load(Relaxed).into())
+    }
+
+    #[cold]
+    fn load_by_byte(self) -> u64 {
+        self.bytes().map(|(shift, byte)| byte.load() << shift).sum()
     }
 
     #[inline]

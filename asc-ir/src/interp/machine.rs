@@ -4,8 +4,10 @@ use std::sync::atomic::Ordering;
 
 use super::Checks;
 use super::checker::{Checker, State};
+use super::layout::Register;
 use super::memory::MemoryMap;
 use super::program::{Instruction, Pc, Program};
+use super::registers::Registers;
 use super::thread_set::ThreadSet;
 use crate::launch::{Fault, Launch, position};
 use crate::{FaultKind, Mode, Value};
@@ -15,8 +17,7 @@ pub(super) struct Machine<'a> {
     pub launch: &'a Launch<'a>,
     pub checker: Option<Checker<'a>>,
     pub memory: MemoryMap,
-    /// The words that the program's layout indexes.
-    pub registers: Vec<u64>,
+    pub registers: Registers,
     pub block: [u32; 3],
     /// The index of the instruction that is running.
     pub at: usize,
@@ -25,7 +26,7 @@ pub(super) struct Machine<'a> {
     pub shape: [u32; 3],
     pub active: ThreadSet,
     /// The threads that have not left the region.
-    live: ThreadSet,
+    pub live: ThreadSet,
     /// The threads that have jumped ahead, by the index of the instruction. The nearest are last.
     pub waiting: Vec<(usize, ThreadSet)>,
 }
@@ -37,9 +38,9 @@ impl<'a> Machine<'a> {
         memory: MemoryMap,
         checks: Checks,
     ) -> Self {
-        let mut registers = vec![0; program.layout.size];
+        let mut registers = Registers::new(&program.layout, program.width);
         for &(value, bits) in &program.constants {
-            registers[program.layout.values[value].of(0)] = bits;
+            registers.fill(program.layout.values[value], bits);
         }
         Machine {
             program,
@@ -71,7 +72,14 @@ impl<'a> Machine<'a> {
             match *instruction {
                 Instruction::Plain(ref op) => self.execute(op)?,
                 Instruction::JumpUnless(cond, target) => {
-                    let jumping = self.active.filter(|thread| self.read(cond, thread) == 0);
+                    let (cond, registers) = (self.register(cond), &self.registers);
+                    let jumping = match registers.uniform(cond) {
+                        Some(0) => self.active.clone(),
+                        Some(_) => ThreadSet::default(),
+                        None => self
+                            .active
+                            .filter(|thread| registers.read(cond, thread) == 0),
+                    };
                     next = self.jump(jumping, target);
                 }
                 Instruction::Jump(target) => next = self.jump(self.active.clone(), target),
@@ -124,7 +132,7 @@ impl<'a> Machine<'a> {
             shape: self.shape,
             active: &self.active,
             waiting: &self.waiting,
-            registers: &self.registers,
+            registers: self.registers.words(),
         };
         if !self.checker.as_mut().is_some_and(|c| c.is_endless(&state)) {
             return Ok(());
@@ -179,8 +187,13 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
+    pub fn register(&self, value: Value) -> Register {
+        self.program.layout.values[value]
+    }
+
+    #[inline]
     pub fn read(&self, value: Value, thread: usize) -> u64 {
-        self.registers[self.program.layout.values[value].of(thread)]
+        self.registers.read(self.register(value), thread)
     }
 
     /// A fault of `thread` in the instruction that is running.

@@ -1,4 +1,6 @@
-//! The memory that a launch may touch. Every access goes through [`MemoryMap::access`].
+//! The memory that a launch may touch. Every access goes through [`MemoryMap::access`] or a [`View`].
+
+use std::marker::PhantomData;
 
 use cranelift_entity::EntityRef;
 
@@ -90,6 +92,41 @@ impl Extent {
     }
 }
 
+/// A buffer or an allocation that all threads see, as numbers of one type.
+pub(super) struct View<'a> {
+    /// As in a [`Spot`].
+    pub extent: usize,
+    pub start: u64,
+    /// The size of a number.
+    pub bytes: u32,
+    /// The offset of the last one.
+    last: u64,
+    map: PhantomData<&'a MemoryMap>,
+}
+
+impl View<'_> {
+    /// Loads from each address, and gives whether they were all in the view.
+    pub fn load(&self, results: &mut [u64], addresses: &[u64]) -> bool {
+        match self.bytes {
+            4 => self.load_each(4, results, addresses),
+            bytes => self.load_each(bytes as usize, results, addresses),
+        }
+    }
+
+    #[inline(always)]
+    fn load_each(&self, bytes: usize, results: &mut [u64], addresses: &[u64]) -> bool {
+        let (start, last) = (self.start, self.last);
+        for (result, &address) in results.iter_mut().zip(addresses) {
+            if address.wrapping_sub(start) > last {
+                return false;
+            }
+            // SAFETY: the bytes lie in the arena, or in a buffer that the map's creator vouched for.
+            *result = unsafe { Cell::new(address as usize, bytes) }.load();
+        }
+        true
+    }
+}
+
 pub(super) struct MemoryMap {
     /// The allocations, by index, and then the buffers.
     extents: Vec<Extent>,
@@ -168,6 +205,24 @@ impl MemoryMap {
             offset: access.address - extent.start,
         };
         Ok((cell, spot))
+    }
+
+    /// What `access` lands in, unless that is nothing or the thread's own.
+    pub fn view(&mut self, access: Access) -> Option<View<'_>> {
+        let (extent, bytes) = (self.resolve(&access)?, access.ty.bytes());
+        let Extent {
+            start,
+            size,
+            stride,
+            ..
+        } = self.extents[extent];
+        (stride == 0).then_some(View {
+            extent,
+            start,
+            bytes,
+            last: size - u64::from(bytes),
+            map: PhantomData,
+        })
     }
 
     #[inline]

@@ -4,13 +4,16 @@
 //! ballots, shuffles and lockstep regions need no machinery of their own. Every address is resolved
 //! to its buffer or allocation, and an access to anything else is a fault.
 
+mod access;
 mod cell;
 mod checker;
 mod compute;
+mod layout;
 mod machine;
 mod memory;
 mod program;
 mod registers;
+mod rows;
 mod thread_set;
 
 use std::ops::Range;

@@ -5,7 +5,7 @@
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 
-use super::registers::Layout;
+use super::layout::Layout;
 use crate::steps::{Step, steps};
 use crate::{
     Allocation, Kernel, Label, Location, Memory, Message, MessageId, Mode, Op, Param, Site, Ty,

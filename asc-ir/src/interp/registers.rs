@@ -1,151 +1,131 @@
-//! Gives each value and variable its place in the interpreter's register file.
+//! The bits of each value and variable in each thread.
 //!
-//! What scalar code defines takes one word. What a region defines takes a row, with a word for each
-//! thread. Rows are reused, or a long kernel with a large block would need gigabytes.
+//! Much of a kernel is the same in all its threads. Such a register is *uniform*: it keeps one word,
+//! and a statement on such registers runs once.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use std::ops::Range;
 
-use crate::steps::{Step, steps};
-use crate::{Expr, Kernel, Op, Value, Var};
+use super::layout::{Layout, Register};
+use super::thread_set::ThreadSet;
 
-/// Where a value or variable is kept.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Register {
-    start: usize,
-    /// All ones for a row, and zero for a word that every thread reads.
-    thread_mask: usize,
+/// The most operands that a statement has.
+const OPERANDS: usize = 3;
+
+pub(super) struct Registers {
+    /// Ahead of each register is its present thread mask, which is zero while it is uniform.
+    words: Vec<u64>,
+    /// Rows for a uniform operand to be repeated in.
+    repeated: [Vec<u64>; OPERANDS],
+    /// The threads that a row has room for.
+    width: usize,
 }
 
-impl Register {
-    /// The index of `thread`'s word in the file.
+impl Registers {
+    pub fn new(layout: &Layout, width: usize) -> Self {
+        Registers {
+            words: vec![0; layout.size],
+            repeated: [(); OPERANDS].map(|()| vec![0; width]),
+            width,
+        }
+    }
+
+    /// All that they hold, for comparing one state with another.
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
     #[inline(always)]
-    pub fn of(self, thread: usize) -> usize {
-        self.start + (thread & self.thread_mask)
+    pub fn read(&self, from: Register, thread: usize) -> u64 {
+        self.words[from.start + (thread & self.words[from.start - 1] as usize)]
     }
-}
 
-pub(super) struct Layout {
-    pub values: SecondaryMap<Value, Register>,
-    pub vars: SecondaryMap<Var, Register>,
-    /// The words in the file.
-    pub size: usize,
-}
+    /// The bits, if all threads are known to have the same.
+    #[inline(always)]
+    pub fn uniform(&self, from: Register) -> Option<u64> {
+        (self.words[from.start - 1] == 0).then(|| self.words[from.start])
+    }
 
-/// The steps over which a region's value or variable must keep its row.
-#[derive(Clone, Copy)]
-struct Lifetime {
-    first: usize,
-    last: usize,
-    /// The start of the last loop that mentions it and began after `first`.
-    through_loop: Option<usize>,
-}
+    #[inline]
+    pub fn fill(&mut self, to: Register, bits: u64) {
+        (self.words[to.start - 1], self.words[to.start]) = (0, bits);
+    }
 
-impl Layout {
-    /// The layout for regions of at most `width` threads.
-    pub fn new(kernel: &Kernel, width: usize) -> Self {
-        let names = kernel.value_count() + kernel.vars.len();
-        let word = |start| Register {
-            start,
-            thread_mask: 0,
-        };
-        let mut registers: Vec<_> = (0..names).map(word).collect();
-        let mut size = names;
+    /// Sets one thread's word. That of any thread which is not set in turn is lost.
+    #[inline(always)]
+    pub fn write(&mut self, to: Register, thread: usize, bits: u64) {
+        self.words[to.start - 1] = to.thread_mask as u64;
+        self.words[to.of(thread)] = bits;
+    }
 
-        let mut spans = spans(kernel);
-        spans.sort_unstable();
-        let mut busy = std::collections::BinaryHeap::new();
-        for (first, last, name) in spans {
-            // A result never shares a row with an operand, since a shuffle reads other threads.
-            let start = match busy.peek() {
-                Some(&std::cmp::Reverse((free_after, start))) if free_after < first => {
-                    busy.pop();
-                    start
-                }
-                _ => {
-                    size += width;
-                    size - width
-                }
-            };
-            busy.push(std::cmp::Reverse((last, start)));
-            registers[name] = Register {
-                start,
-                thread_mask: usize::MAX,
-            };
-        }
-
-        let (values, vars) = registers.split_at(kernel.value_count());
-        Layout {
-            values: by_handle(values),
-            vars: by_handle(vars),
-            size,
+    /// Gives each thread a word of its own, so that some can be set and the others keep theirs.
+    pub fn separate(&mut self, register: Register) {
+        if let Some(bits) = self.uniform(register).filter(|_| register.thread_mask != 0) {
+            self.words[register.start..][..self.width].fill(bits);
+            self.words[register.start - 1] = register.thread_mask as u64;
         }
     }
-}
 
-fn by_handle<K: EntityRef>(registers: &[Register]) -> SecondaryMap<K, Register> {
-    let mut map = SecondaryMap::with_capacity(registers.len());
-    for (index, &register) in registers.iter().enumerate() {
-        map[K::new(index)] = register;
+    /// The words of these threads, in a register that is not uniform.
+    pub fn row(&self, from: Register, threads: Range<usize>) -> &[u64] {
+        &self.words[from.start..][threads]
     }
-    map
-}
 
-/// `(first step, last step, name)` for all that regions define. Names count values, then variables.
-///
-/// A thread writes only its own word, so each can be thought of as running alone. Nothing is read
-/// before it is set, so only what was set ahead of a loop is carried from one trip to the next.
-fn spans(kernel: &Kernel) -> Vec<(usize, usize, usize)> {
-    let var_name = |var: Var| kernel.value_count() + var.index();
-    let mut lifetimes = vec![None::<Lifetime>; kernel.value_count() + kernel.vars.len()];
-    let mut open_loops = Vec::new();
-    let mut loop_ends = rustc_hash::FxHashMap::default();
-    let mut in_region = false;
-    for (now, step) in steps(&kernel.body).enumerate() {
-        let op = match step {
-            Step::Begin(stmt) => &stmt.op,
-            Step::Else(_) => continue,
-            Step::End(stmt) => {
-                match stmt.op {
-                    Op::Loop(..) => loop_ends.extend(open_loops.pop().map(|start| (start, now))),
-                    Op::Threads(_) => in_region = false,
-                    _ => {}
-                }
-                continue;
+    /// Sets `to` from `operands`, none of which is `to`. `compute` runs once if they are all uniform,
+    /// and otherwise as in [`Self::map_runs`].
+    pub fn map<const N: usize>(
+        &mut self,
+        to: Register,
+        operands: [Register; N],
+        active: &ThreadSet,
+        compute: &mut dyn FnMut(&mut [u64], [&[u64]; N]),
+    ) {
+        if operands.iter().all(|&from| self.uniform(from).is_some()) {
+            let mut result = [0];
+            compute(
+                &mut result,
+                operands.map(|from| &self.words[from.start..][..1]),
+            );
+            return self.fill(to, result[0]);
+        }
+        self.map_runs(to, operands, active, compute);
+    }
+
+    /// Gives `compute` the words of each run of neighbouring active threads. `to` is a row.
+    pub fn map_runs<const N: usize>(
+        &mut self,
+        to: Register,
+        operands: [Register; N],
+        active: &ThreadSet,
+        compute: &mut dyn FnMut(&mut [u64], [&[u64]; N]),
+    ) {
+        let uniforms = operands.map(|from| self.uniform(from));
+        self.words[to.start - 1] = to.thread_mask as u64;
+        let (before, rest) = self.words.split_at_mut(to.start);
+        let (results, after) = rest.split_at_mut(self.width);
+        for run in active.runs() {
+            for (row, uniform) in self.repeated.iter_mut().zip(uniforms) {
+                uniform.inspect(|&bits| row[run.clone()].fill(bits));
             }
-        };
-        let mut mention = |name: usize, defines: bool| match &mut lifetimes[name] {
-            Some(lifetime) => {
-                let later = open_loops.partition_point(|&start| start < lifetime.first);
-                lifetime.through_loop = lifetime.through_loop.max(open_loops.get(later).copied());
-                lifetime.last = now;
-            }
-            unseen if defines && in_region => {
-                *unseen = Some(Lifetime {
-                    first: now,
-                    last: now,
-                    through_loop: None,
-                });
-            }
-            None => {}
-        };
-        op.for_each_operand(|value| mention(value.index(), false));
-        match *op {
-            Op::Let(value, expr) => {
-                if let Expr::Get(var) = expr {
-                    mention(var_name(var), false);
-                }
-                mention(value.index(), true);
-            }
-            Op::Set(var, _) => mention(var_name(var), true),
-            Op::Loop(..) => open_loops.push(now),
-            Op::Threads(_) => in_region = true,
-            _ => {}
+            let rows = std::array::from_fn(|at| match (uniforms[at], operands[at].start) {
+                (Some(_), _) => &self.repeated[at][run.clone()],
+                (None, start) if start < to.start => &before[start..][run.clone()],
+                (None, start) => &after[start - to.start - self.width..][run.clone()],
+            });
+            compute(&mut results[run], rows);
         }
     }
-    let span = |(name, lifetime): (usize, Option<Lifetime>)| {
-        let lifetime = lifetime?;
-        let loop_end = lifetime.through_loop.map_or(0, |start| loop_ends[&start]);
-        Some((lifetime.first, lifetime.last.max(loop_end), name))
-    };
-    lifetimes.into_iter().enumerate().filter_map(span).collect()
+
+    /// The lowest active thread in which a `Bool` is false.
+    pub fn first_false(&self, from: Register, active: &ThreadSet) -> Option<usize> {
+        let has_any = match self.uniform(from) {
+            Some(bits) => bits == 0,
+            // With no early exit, this is vectorised.
+            None => (active.runs())
+                .any(|run| self.row(from, run).iter().fold(1, |all, bit| all & bit) == 0),
+        };
+        active
+            .iter()
+            .take_while(|_| has_any)
+            .find(|&thread| self.read(from, thread) == 0)
+    }
 }

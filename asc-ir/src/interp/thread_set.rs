@@ -1,5 +1,7 @@
 //! A set of the threads of one block.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 /// One bit for each thread. Sets that are combined must come from one [`ThreadSet::all`].
@@ -32,6 +34,31 @@ impl ThreadSet {
             words: &self.0,
             next_word: 0,
             bits: 0,
+        }
+    }
+
+    /// The runs of neighbouring threads, lowest first.
+    pub fn runs(&self) -> impl Iterator<Item = Range<usize>> {
+        let mut end = 0;
+        std::iter::from_fn(move || {
+            let start = self.first_from(end, 0)?;
+            end = self
+                .first_from(start, u64::MAX)
+                .unwrap_or(64 * self.0.len());
+            Some(start..end)
+        })
+    }
+
+    /// The first place from `start` whose bit is set, once flipped by `flip`.
+    #[inline]
+    fn first_from(&self, start: usize, flip: u64) -> Option<usize> {
+        let (mut at, mut wanted) = (start / 64, u64::MAX << (start % 64));
+        loop {
+            let bits = (self.0.get(at)? ^ flip) & wanted;
+            if bits != 0 {
+                return Some(64 * at + bits.trailing_zeros() as usize);
+            }
+            (at, wanted) = (at + 1, u64::MAX);
         }
     }
 

@@ -30,7 +30,7 @@ fn tree_reduce<const MAX: bool>(s: &mut [f32; BLOCK], value: f32) {
 }
 
 #[simt_vf]
-fn reduce(x: &[f32], sums: &mut [f32]) {
+pub fn reduce(x: &[f32], sums: &mut [f32]) {
     let s = shared::<[f32; BLOCK]>();
     tree_reduce::<false>(s, x[global_id()]);
     if thread_idx().x == 0 {
@@ -82,7 +82,7 @@ fn transpose(x: &[f32], y: &mut [f32], n: u32) {
 }
 
 #[simt_vf]
-fn matmul(a: &[f32], b: &[f32], c: &mut [f32], n: u32) {
+pub fn matmul(a: &[f32], b: &[f32], c: &mut [f32], n: u32) {
     let (tile_a, tile_b) = (shared::<[[f32; 16]; 16]>(), shared::<[[f32; 16]; 16]>());
     let (tx, ty) = (thread_idx().x, thread_idx().y);
     let (column, row) = (block_idx().x * 16 + tx, block_idx().y * 16 + ty);
@@ -110,7 +110,7 @@ fn plain_matmul(ab: &[f32], c: &mut [f32]) {
 }
 
 #[simt_vf]
-fn hist_global(x: &[u32], bins: &mut [u32]) {
+pub fn hist_global(x: &[u32], bins: &mut [u32]) {
     asc_atomic_add(&mut bins[x[global_id()] >> 24], 1);
 }
 

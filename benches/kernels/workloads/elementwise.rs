@@ -31,7 +31,7 @@ macro_rules! math {
 }
 
 #[simt_vf]
-fn saxpy(a: f32, x: &[f32], y: &mut [f32]) {
+pub fn saxpy(a: f32, x: &[f32], y: &mut [f32]) {
     let i = global_id();
     if i < x.len() {
         y[i] = a.mul_add(x[i], y[i]);

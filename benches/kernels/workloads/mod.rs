@@ -1,7 +1,7 @@
 //! Each workload: a kernel as a user would write it, and a plain Rust loop that checks it.
 
-mod cooperative;
-mod elementwise;
+pub mod cooperative;
+pub mod elementwise;
 mod simd;
 
 use asc_vf::Error;

@@ -1,14 +1,16 @@
-//! Finds races and reads of unwritten shared memory, and words them.
+//! Finds races, and words them.
 
 use rustc_hash::FxHashMap;
 
 use super::coordinates;
 use super::order::{Channel, Order};
 use super::shadow::{Shadow, Stamp};
+use super::subject::Subject;
+use crate::FaultKind;
 use crate::interp::Program;
-use crate::interp::memory::{Access, Effect, Spot};
+use crate::interp::memory::{Access, Effect, Spot, View};
+use crate::interp::thread_set::ThreadSet;
 use crate::launch::{Launch, position};
-use crate::{FaultKind, Location, Param, Space};
 
 /// A statement that accesses memory, as it ran.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -19,76 +21,39 @@ pub(in crate::interp) struct Origin {
     pub shape: Option<[u32; 3]>,
 }
 
-/// Memory that two threads could race for.
-#[derive(Clone, Copy)]
-enum Subject {
-    Buffer { argument: usize, element_size: u32 },
-    Shared(Location),
-    DynamicShared,
-    BlockLocal(Location),
+/// The most reads that wait to be recorded.
+const MOST_WAITING: usize = 1 << 17;
+
+/// Reads by a run of neighbouring threads.
+struct Reads {
+    origin: u32,
+    first_thread: usize,
+    count: usize,
+    bytes: u32,
 }
 
-impl Subject {
-    /// What each extent of the memory map is, if it needs a shadow.
-    fn all(program: &Program) -> Vec<Option<Subject>> {
-        let allocations = program.memories.values().map(|allocation| {
-            let location = program.sites[allocation.site];
-            match allocation.space {
-                Space::Shared => Some(Subject::Shared(location)),
-                Space::DynamicShared => Some(Subject::DynamicShared),
-                Space::Block => Some(Subject::BlockLocal(location)),
-                Space::Thread | Space::Constant(_) => None,
-            }
-        });
-        let mut subjects: Vec<_> = allocations.collect();
-        let mut lengths = 0;
-        for (word, &param) in program.params.iter().enumerate() {
-            if let Param::Buffer {
-                element_size,
-                writable,
-            } = param
-            {
-                subjects.push(writable.then_some(Subject::Buffer {
-                    argument: word - lengths + 1,
-                    element_size,
-                }));
-                lengths += 1;
-            }
-        }
-        subjects
-    }
-
-    fn is_local(self) -> bool {
-        !matches!(self, Subject::Buffer { .. })
-    }
-
-    fn describe(self, offset: u64) -> String {
-        match self {
-            Subject::Buffer {
-                argument,
-                element_size,
-            } => {
-                let size = u64::from(element_size);
-                let element = format!("element {} of argument {argument}", offset / size);
-                match offset % size {
-                    0 => element,
-                    byte => format!("byte {byte} of {element}"),
-                }
-            }
-            Subject::Shared(at) => format!("byte {offset} of the shared memory declared at {at}"),
-            Subject::DynamicShared => format!("byte {offset} of the dynamic shared memory"),
-            Subject::BlockLocal(at) => format!("byte {offset} of the local declared at {at}"),
-        }
-    }
+/// A buffer or an allocation that threads could race for.
+struct Watched {
+    subject: Subject,
+    shadow: Shadow,
+    /// Whether a plain write has come since the last barrier.
+    is_fresh: bool,
+    /// Reads of a block's memory that cannot race with an earlier write. The next barrier puts them
+    /// out of reach of any later one, so they go into the shadow only if something comes before it.
+    waiting: Vec<Reads>,
+    /// Where each of those reads is.
+    offsets: Vec<u32>,
 }
 
 /// The shadow memory of one launch.
 pub(super) struct Races<'a> {
     program: &'a Program,
     launch: &'a Launch<'a>,
-    pub(super) order: Order,
+    order: Order,
     /// By extent.
-    shadows: Vec<Option<(Subject, Shadow)>>,
+    watched: Vec<Option<Watched>>,
+    /// The count of all their `offsets`.
+    waiting: usize,
     origins: Vec<Origin>,
     origin_indices: FxHashMap<Origin, u32>,
     block: u64,
@@ -99,12 +64,21 @@ pub(super) struct Races<'a> {
 
 impl<'a> Races<'a> {
     pub fn new(program: &'a Program, launch: &'a Launch) -> Self {
-        let shadow = |subject: Option<_>| Some((subject?, Shadow::default()));
+        let watch = |subject: Option<_>| {
+            Some(Watched {
+                subject: subject?,
+                shadow: Shadow::default(),
+                is_fresh: false,
+                waiting: Vec::new(),
+                offsets: Vec::new(),
+            })
+        };
         Races {
             program,
             launch,
             order: Order::new(program.width),
-            shadows: Subject::all(program).into_iter().map(shadow).collect(),
+            watched: Subject::all(program).into_iter().map(watch).collect(),
+            waiting: 0,
             origins: Vec::new(),
             origin_indices: FxHashMap::default(),
             block: 0,
@@ -116,6 +90,86 @@ impl<'a> Races<'a> {
     pub fn start_block(&mut self, block: u64) {
         self.block = block;
         self.order.start_block();
+    }
+
+    pub fn barrier(&mut self) {
+        self.order.barrier();
+        self.waiting = 0;
+        for watched in self.watched.iter_mut().flatten() {
+            watched.is_fresh = false;
+            watched.waiting.clear();
+            watched.offsets.clear();
+        }
+    }
+
+    pub fn tile_sync(&mut self, active: &ThreadSet, size: u32) {
+        self.record_waiting_reads();
+        self.order.tile_sync(active, size);
+    }
+
+    /// Takes the reads of a run of threads all at once, unless they need [`Self::check`].
+    pub fn admit_reads(
+        &mut self,
+        origin: Origin,
+        view: &View,
+        first_thread: usize,
+        addresses: &[u64],
+    ) -> bool {
+        match &self.watched[view.extent] {
+            None => return true,
+            Some(watched) if watched.is_fresh || !watched.subject.is_local() => return false,
+            Some(_) => self.start_statement(origin),
+        }
+        if self.waiting >= MOST_WAITING {
+            self.record_waiting_reads();
+        }
+        if let Some(watched) = &mut self.watched[view.extent] {
+            let (origin, count, bytes, start) =
+                (self.origin, addresses.len(), view.bytes, view.start);
+            watched.waiting.push(Reads {
+                origin,
+                first_thread,
+                count,
+                bytes,
+            });
+            watched
+                .offsets
+                .extend(addresses.iter().map(|address| (address - start) as u32));
+            self.waiting += count;
+        }
+        true
+    }
+
+    #[inline]
+    fn record_waiting_reads(&mut self) {
+        if self.waiting > 0 {
+            (0..self.watched.len()).for_each(|extent| self.record_reads_of(extent));
+        }
+    }
+
+    /// Nothing has been ordered since they were made, so they are recorded as they would have been.
+    fn record_reads_of(&mut self, extent: usize) {
+        let Some(watched) = &mut self.watched[extent] else {
+            return;
+        };
+        self.waiting -= watched.offsets.len();
+        let mut offsets = watched.offsets.drain(..);
+        for reads in watched.waiting.drain(..) {
+            let is_simt = self.origins[reads.origin as usize].shape.is_some();
+            for (thread, offset) in (reads.first_thread..).zip(offsets.by_ref().take(reads.count)) {
+                let moment = self.order.moment(if is_simt { thread } else { 0 });
+                let stamp = Stamp {
+                    moment,
+                    block: self.block as u32,
+                    origin: reads.origin,
+                };
+                let bytes = offset.into()..u64::from(offset + reads.bytes);
+                let outcome = watched
+                    .shadow
+                    .record(bytes, stamp, false, true, &mut self.order);
+                debug_assert!(outcome.is_ok(), "a barrier follows every write so far");
+            }
+        }
     }
 
     /// Says where the accesses that follow come from.
@@ -136,41 +190,32 @@ impl<'a> Races<'a> {
     /// have been made whatever it then finds, so it cannot order itself after a write.
     #[inline]
     pub fn check(&mut self, access: &Access, spot: Spot) -> Result<(), (FaultKind, String)> {
-        let thread = self.thread(access);
-        let Some((subject, shadow)) = &mut self.shadows[spot.extent] else {
-            return Ok(());
-        };
-        let (subject, order) = (*subject, &mut self.order);
+        let has_waiting = |watched: &Watched| !watched.waiting.is_empty();
+        if self.watched[spot.extent].as_ref().is_some_and(has_waiting) {
+            self.record_reads_of(spot.extent);
+        }
         let stamp = Stamp {
-            moment: order.moment(thread),
+            moment: self.order.moment(self.thread(access)),
             block: self.block as u32,
             origin: self.origin,
         };
-        let (mut offset, end) = (spot.offset, spot.offset + u64::from(access.ty.bytes()));
-        while offset < end {
-            let (history, bytes) = shadow.history(offset, end - offset);
-            if subject.is_local()
-                && !history.renew(order)
-                && access.effect.reads()
-                && !matches!(subject, Subject::BlockLocal(_))
-            {
-                return Err(uninitialized(access.effect, subject, offset));
-            }
-            let outcome = match access.effect {
-                Effect::Store => history.write(stamp, order),
-                _ => history.visit(stamp, order),
-            };
-            if let Err(rival) = outcome {
-                return Err(self.race(access.effect, subject, offset, rival));
-            }
-            offset += bytes;
-        }
-        Ok(())
+        let Some(watched) = &mut self.watched[spot.extent] else {
+            return Ok(());
+        };
+        let (subject, writes) = (watched.subject, access.effect == Effect::Store);
+        watched.is_fresh |= writes;
+        let bytes = spot.offset..spot.offset + u64::from(access.ty.bytes());
+        let outcome =
+            watched
+                .shadow
+                .record(bytes, stamp, writes, subject.is_local(), &mut self.order);
+        outcome.map_err(|(offset, rival)| self.race(access.effect, subject, offset, rival))
     }
 
     /// Records the ordering of an atomic that has happened.
     pub fn synchronize(&mut self, access: &Access, spot: Spot, wrote: bool) {
-        if let Some((subject, _)) = self.shadows[spot.extent] {
+        if let Some(Watched { subject, .. }) = self.watched[spot.extent] {
+            self.record_waiting_reads();
             let channel = Channel::new(access.address, subject.is_local());
             self.order.atomic(self.thread(access), channel, wrote);
         }
@@ -208,11 +253,4 @@ impl<'a> Races<'a> {
         );
         (FaultKind::Race, message)
     }
-}
-
-#[cold]
-fn uninitialized(effect: Effect, subject: Subject, offset: u64) -> (FaultKind, String) {
-    let (noun, byte) = (effect.noun(), subject.describe(offset));
-    let message = format!("this {noun} of {byte} comes before any write to it in this block");
-    (FaultKind::Uninitialized, message)
 }

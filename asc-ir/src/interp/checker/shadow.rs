@@ -1,5 +1,7 @@
 //! What the checker remembers about each byte of one buffer or allocation.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::order::{Moment, Order};
@@ -20,7 +22,7 @@ pub(super) struct Stamp {
 
 /// The accesses to some neighbouring bytes that a later one could race with.
 #[derive(Clone, Default)]
-pub(super) struct History {
+struct History {
     /// The last plain write, or the default.
     write: Stamp,
     /// The reads and atomics since, oldest first. These race with plain writes alone.
@@ -28,22 +30,19 @@ pub(super) struct History {
 }
 
 impl History {
-    /// Forgets what earlier blocks did, in memory that each block has afresh. Gives whether this
-    /// block has used the bytes.
+    /// Forgets what earlier blocks did, in memory that each block has afresh.
     #[inline]
-    pub fn renew(&mut self, order: &Order) -> bool {
+    fn renew(&mut self, order: &Order) {
         let last = self.visits.last().unwrap_or(&self.write);
-        let is_used = order.is_in_this_block(last.moment);
-        if !is_used {
+        if !order.is_in_this_block(last.moment) {
             self.write = Stamp::default();
             self.visits.clear();
         }
-        is_used
     }
 
     /// Records a plain write, or gives the access that it races with.
     #[inline]
-    pub fn write(&mut self, stamp: Stamp, order: &mut Order) -> Result<(), Stamp> {
+    fn write(&mut self, stamp: Stamp, order: &mut Order) -> Result<(), Stamp> {
         let thread = stamp.moment.thread();
         self.follow_write(thread, order)?;
         let mut visits = self.visits.iter();
@@ -57,7 +56,7 @@ impl History {
 
     /// Records a read or an atomic, or gives the write that it races with.
     #[inline]
-    pub fn visit(&mut self, stamp: Stamp, order: &mut Order) -> Result<(), Stamp> {
+    fn visit(&mut self, stamp: Stamp, order: &mut Order) -> Result<(), Stamp> {
         let thread = stamp.moment.thread();
         self.follow_write(thread, order)?;
         match self.visits.last_mut() {
@@ -136,9 +135,35 @@ impl Page {
 pub(super) struct Shadow(Vec<Page>);
 
 impl Shadow {
+    /// Records a plain write or a visit, or gives the first byte at which it races, and with what.
+    /// `is_local` tells that each block has this memory afresh.
+    #[inline]
+    pub fn record(
+        &mut self,
+        mut bytes: Range<u64>,
+        stamp: Stamp,
+        writes: bool,
+        is_local: bool,
+        order: &mut Order,
+    ) -> Result<(), (u64, Stamp)> {
+        while bytes.start < bytes.end {
+            let (history, covered) = self.history(bytes.start, bytes.end - bytes.start);
+            if is_local {
+                history.renew(order);
+            }
+            let outcome = match writes {
+                true => history.write(stamp, order),
+                false => history.visit(stamp, order),
+            };
+            outcome.map_err(|rival| (bytes.start, rival))?;
+            bytes.start += covered;
+        }
+        Ok(())
+    }
+
     /// The history of the byte at `offset`, and how many bytes from there share it: at most `size`.
     #[inline]
-    pub fn history(&mut self, offset: u64, size: u64) -> (&mut History, u64) {
+    fn history(&mut self, offset: u64, size: u64) -> (&mut History, u64) {
         let page = (offset / PAGE_BYTES) as usize;
         if page >= self.0.len() {
             self.0.resize(page + 1, Page::default());
