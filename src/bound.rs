@@ -2,8 +2,10 @@
 
 use std::any::TypeId;
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use asc_ir::launch::Fault;
+use asc_ir::lower::Traps;
 use asc_ir::{Kernel, Location};
 use asc_runtime::{Error, IntoDim3, Settings, Source};
 
@@ -43,10 +45,10 @@ pub struct Bound<K, B, A> {
     marker: PhantomData<fn() -> (K, B)>,
 }
 
-fn lower<B: Entry, A: Arguments>(block: [u32; 3]) -> Result<Kernel, Fault> {
+fn lower<B: Entry, A: Arguments>(block: [u32; 3], traps: Traps) -> Result<Kernel, Fault> {
     let mut parameters = Vec::new();
     A::passing(&mut parameters);
-    asc_ir::lower::lower(describe::<B>(), &parameters, block)
+    asc_ir::lower::lower(describe::<B>(), &parameters, block, traps)
 }
 
 impl<K, B, A> Bound<K, B, A> {
@@ -78,6 +80,20 @@ impl<K, B, A> Bound<K, B, A> {
     pub fn checked(mut self) -> Self {
         self.settings.checked = true;
         self
+    }
+
+    /// As [`checked`](Self::checked), and also reports the first operation or math call that makes
+    /// a NaN of operands that had none.
+    pub fn trap_nan(mut self) -> Self {
+        self.settings.traps.nan = true;
+        self.checked()
+    }
+
+    /// Runs only these blocks under the checker, and the others as compiled code. Blocks are
+    /// numbered x first, and the range may pass the grid's end.
+    pub fn check_blocks(mut self, blocks: Range<u64>) -> Self {
+        self.settings.checked_blocks = Some((blocks.start, blocks.end));
+        self.checked()
     }
 
     /// Sets the size of each block's [`dynamic_shared`](crate::prelude::dynamic_shared) memory,

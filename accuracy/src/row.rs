@@ -108,7 +108,8 @@ pub(crate) fn launch<B, A>(
     let blocks = (count as u32).div_ceil(BLOCK);
     if let Engine::Narrow = engine {
         let lower = kernel.source().lower;
-        let compiled = narrow.get_or_init(|| compile_narrow(lower([BLOCK, 1, 1]).unwrap()));
+        let compiled = narrow
+            .get_or_init(|| compile_narrow(lower([BLOCK, 1, 1], Default::default()).unwrap()));
         let launch = Launch {
             args: &kernel.words(),
             grid: [blocks, 1, 1],

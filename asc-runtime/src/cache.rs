@@ -10,7 +10,7 @@ use asc_ir::FaultKind;
 use asc_ir::launch::Fault;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::code::Code;
+use crate::code::{Code, Runner};
 use crate::schedule::Pace;
 use crate::{Source, lock};
 
@@ -24,7 +24,7 @@ const WAYS: usize = 4;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Key {
     id: TypeId,
-    /// The block's extents, and whether the code is the checker's, 16 bits each.
+    /// The block's extents, and the runner's number, 16 bits each.
     variant: u64,
 }
 
@@ -58,11 +58,11 @@ thread_local! {
 
 /// The code of `source` for a block that is within the limits, compiled now if need be.
 #[inline]
-pub(crate) fn get(source: &Source, block: [u32; 3], checked: bool) -> Result<Rc<Cached>, Fault> {
+pub(crate) fn get(source: &Source, block: [u32; 3], runner: Runner) -> Result<Rc<Cached>, Fault> {
     let [x, y, z] = block;
     let key = Key {
         id: source.id,
-        variant: x as u64 | (y as u64) << 16 | (z as u64) << 32 | (checked as u64) << 48,
+        variant: x as u64 | (y as u64) << 16 | (z as u64) << 32 | runner.number() << 48,
     };
     let set = set_index(source, key.variant);
     // A launch from the destructor of another thread-local may find this one gone.
@@ -71,7 +71,7 @@ pub(crate) fn get(source: &Source, block: [u32; 3], checked: bool) -> Result<Rc<
     }
     let cached = Rc::new(Cached {
         key,
-        code: get_shared(key, source, block, checked)?,
+        code: get_shared(key, source, block, runner)?,
         pace: Pace::default(),
     });
     let _ = RECENT.try_with(|recent| {
@@ -107,14 +107,14 @@ fn get_shared(
     key: Key,
     source: &Source,
     block: [u32; 3],
-    checked: bool,
+    runner: Runner,
 ) -> Result<Arc<Code>, Fault> {
     let pending = pending(key);
     let mut outcome = lock(&pending);
     if let Some(outcome) = &*outcome {
         return outcome.clone();
     }
-    let built = Code::build(source, block, checked).map_err(|error| {
+    let built = Code::build(source, block, runner).map_err(|error| {
         let message = format!("could not start a thread to compile the kernel: {error}");
         source.fault(FaultKind::InvalidLaunch, message)
     })?;
@@ -147,9 +147,15 @@ mod tests {
             name: "empty",
             location: LOCATION,
             max_threads: 2048,
-            lower: |_| Ok(Kernel::new("empty", KernelKind::Simt, LOCATION)),
+            lower: |_, _| Ok(Kernel::new("empty", KernelKind::Simt, LOCATION)),
         };
-        let code = |block| Arc::downgrade(&get(&source, block, true).unwrap().code);
+        let code = |block| {
+            Arc::downgrade(
+                &get(&source, block, Runner::Checker(Default::default()))
+                    .unwrap()
+                    .code,
+            )
+        };
         let (idle, used) = (code([1, 1, 2]), code([1, 1, 3]));
         for x in 1..=2048 {
             code([x, 1, 1]);

@@ -5,10 +5,29 @@ use std::ops::Range;
 
 use asc_ir::interp::{Checks, Program};
 use asc_ir::launch::{Fault, Launch};
+use asc_ir::lower::Traps;
 use asc_ir::{FaultKind, Kernel};
 use asc_jit::{CompileError, Compiled, Options};
 
 use crate::{Source, limits};
+
+/// What is to run a kernel.
+#[derive(Clone, Copy)]
+pub(crate) enum Runner {
+    Jit,
+    Checker(Traps),
+}
+
+impl Runner {
+    /// A small number that tells it from the others.
+    #[inline(always)]
+    pub fn number(self) -> u64 {
+        match self {
+            Runner::Jit => 0,
+            Runner::Checker(Traps { nan }) => 1 + nan as u64,
+        }
+    }
+}
 
 /// One kernel, for one shape of block.
 pub(crate) struct Code {
@@ -22,10 +41,10 @@ enum Engine {
 }
 
 impl Engine {
-    fn new(kernel: &Kernel, checked: bool, options: &Options) -> Result<Self, CompileError> {
-        Ok(match checked {
-            true => Engine::Checker(Box::new(Program::new(kernel))),
-            false => Engine::Jit(Box::new(asc_jit::compile(kernel, options)?)),
+    fn new(kernel: &Kernel, runner: Runner, options: &Options) -> Result<Self, CompileError> {
+        Ok(match runner {
+            Runner::Checker(_) => Engine::Checker(Box::new(Program::new(kernel))),
+            Runner::Jit => Engine::Jit(Box::new(asc_jit::compile(kernel, options)?)),
         })
     }
 }
@@ -54,15 +73,19 @@ impl Code {
     pub fn build(
         source: &Source,
         block: [u32; 3],
-        checked: bool,
+        runner: Runner,
     ) -> io::Result<Result<Self, Fault>> {
-        let built = asc_jit::on_large_stack(|| Self::build_here(source, block, checked))?;
+        let built = asc_jit::on_large_stack(|| Self::build_here(source, block, runner))?;
         Ok(built.unwrap_or_else(|panic| Err(internal(source, &panic))))
     }
 
-    fn build_here(source: &Source, block: [u32; 3], checked: bool) -> Result<Self, Fault> {
-        let (options, kernel) = (options(source)?, lower(source, block, 0)?);
-        let engine = Engine::new(&kernel, checked, &options)
+    fn build_here(source: &Source, block: [u32; 3], runner: Runner) -> Result<Self, Fault> {
+        let traps = match runner {
+            Runner::Jit => Traps::default(),
+            Runner::Checker(traps) => traps,
+        };
+        let (options, kernel) = (options(source)?, lower(source, block, traps, 0)?);
+        let engine = Engine::new(&kernel, runner, &options)
             .map_err(|error| internal(source, &error.to_string()))?;
         Ok(Code {
             engine,
@@ -79,7 +102,7 @@ pub(crate) fn explain(
 ) -> Result<String, Fault> {
     let explain = || {
         Ok(asc_jit::explain(
-            &lower(source, block, shared_bytes)?,
+            &lower(source, block, Traps::default(), shared_bytes)?,
             &options(source)?,
         ))
     };
@@ -94,8 +117,13 @@ pub(crate) fn options(source: &Source) -> Result<Options, Fault> {
 }
 
 /// The verified IR of a kernel whose block memory is within the limit.
-fn lower(source: &Source, block: [u32; 3], shared_bytes: usize) -> Result<Kernel, Fault> {
-    let kernel = (source.lower)(block)?;
+fn lower(
+    source: &Source,
+    block: [u32; 3],
+    traps: Traps,
+    shared_bytes: usize,
+) -> Result<Kernel, Fault> {
+    let kernel = (source.lower)(block, traps)?;
     let verdict = asc_ir::verify(&kernel);
     if asc_jit::is_dumped("ir") {
         eprint!("{kernel}");

@@ -47,6 +47,8 @@ error_kinds! {
     Overflow,
     /// Under the checker: a block's state repeats, so it would never end.
     Deadlock,
+    /// Under `.trap_nan()`: an operation made a NaN of operands that had none.
+    NotANumber,
 }
 
 /// A failed launch. `Display` and `Debug` both read like a compiler message:

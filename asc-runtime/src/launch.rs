@@ -1,12 +1,15 @@
 //! One launch, from its shapes to its result.
 
 use std::any::TypeId;
+use std::ops::Range;
 use std::sync::LazyLock;
 use std::sync::atomic::AtomicBool;
 
 use asc_ir::launch::{Fault, Launch};
+use asc_ir::lower::Traps;
 use asc_ir::{FaultKind, Kernel, Location};
 
+use crate::code::Runner;
 use crate::dim::Extents;
 use crate::{Error, IntoDim3, cache, code, limits, schedule};
 
@@ -22,7 +25,7 @@ pub struct Source {
     /// Its launch bound.
     pub max_threads: u64,
     /// Builds its IR for blocks of this shape. It is called on a thread with a large stack.
-    pub lower: fn(block: [u32; 3]) -> Result<Kernel, Fault>,
+    pub lower: fn(block: [u32; 3], traps: Traps) -> Result<Kernel, Fault>,
 }
 
 impl Source {
@@ -38,6 +41,10 @@ impl Source {
 pub struct Settings {
     /// Whether to run under the checker. `ASC_CHECK=1` turns it on regardless.
     pub checked: bool,
+    /// What else the checker reports.
+    pub traps: Traps,
+    /// The start and end of the blocks that the checker runs, if not all. The rest are compiled.
+    pub checked_blocks: Option<(u64, u64)>,
     /// The size of the dynamic shared memory.
     pub shared_bytes: usize,
 }
@@ -106,23 +113,66 @@ unsafe fn launch_extents(
         return code::options(source).map(drop).map_err(failed);
     }
 
-    let checked = settings.checked || *CHECK_EVERY_LAUNCH;
-    let cached = or_fail!(cache::get(source, block, checked), failed);
-    let code = &*cached.code;
-    let dynamic = limits::block_memory(code.fixed_shared_bytes, settings.shared_bytes);
     let launch = Launch {
         args,
         grid,
-        dynamic_shared_bytes: or_fail!(dynamic, invalid),
+        // A larger size is refused before anything runs.
+        dynamic_shared_bytes: settings.shared_bytes as u32,
         stop: &AtomicBool::new(false),
     };
-    // SAFETY: the code was built from `source`, and the caller vouches for it and for `args`.
-    let run = |blocks| unsafe { code.run(&launch, blocks) };
-    // The checker sees the whole grid, so that it can compare the accesses of different blocks.
-    let outcome = match blocks == 1 || checked {
-        true => run(0..blocks),
-        false => schedule::run(blocks, &cached.pace, launch.stop, &run),
+    // SAFETY: the caller keeps the same contract.
+    let run = |runner, blocks| unsafe {
+        run_blocks(
+            source,
+            &launch,
+            block,
+            settings.shared_bytes,
+            runner,
+            blocks,
+        )
+    };
+    let outcome = if settings.checked || *CHECK_EVERY_LAUNCH {
+        let (start, end) = settings.checked_blocks.unwrap_or((0, blocks));
+        let (start, end) = (start.min(blocks), end.max(start).min(blocks));
+        let parts = [
+            (Runner::Jit, 0..start),
+            (Runner::Checker(settings.traps), start..end),
+            (Runner::Jit, end..blocks),
+        ];
+        let mut parts = parts.into_iter().filter(|(_, blocks)| !blocks.is_empty());
+        parts.try_for_each(|(runner, blocks)| run(runner, blocks))
+    } else {
+        run(Runner::Jit, 0..blocks)
     };
     asc_jit::release_large_frame();
     outcome.map_err(failed)
+}
+
+/// Runs one or more of a launch's blocks.
+///
+/// # Safety
+///
+/// As for [`launch`].
+#[inline(always)]
+unsafe fn run_blocks(
+    source: &Source,
+    launch: &Launch,
+    block: [u32; 3],
+    shared_bytes: usize,
+    runner: Runner,
+    blocks: Range<u64>,
+) -> Result<(), Fault> {
+    let cached = cache::get(source, block, runner)?;
+    let code = &*cached.code;
+    if let Err(message) = limits::block_memory(code.fixed_shared_bytes, shared_bytes) {
+        return Err(source.fault(FaultKind::InvalidLaunch, message));
+    }
+    let (first, count) = (blocks.start, blocks.end - blocks.start);
+    // SAFETY: the code was built from `source`, and the caller vouches for it and for the arguments.
+    let run = |part: Range<u64>| unsafe { code.run(launch, first + part.start..first + part.end) };
+    match runner {
+        Runner::Jit if count > 1 => schedule::run(count, &cached.pace, launch.stop, &run),
+        // The checker takes them all at once, so that it can compare the accesses of different blocks.
+        _ => run(0..count),
+    }
 }

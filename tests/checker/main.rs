@@ -1,9 +1,11 @@
 //! What `.checked()` reports, and what it lets pass.
 
+mod blocks;
 #[path = "../common/mod.rs"]
 mod common;
 mod deadlock;
 mod environment;
+mod nan;
 mod ordered;
 mod overflow;
 mod races;

@@ -11,7 +11,7 @@ use asc_vf::prelude::*;
 
 /// The code that runs for a block that meets its guard.
 fn listing<K, B, A>(kernel: &Bound<K, B, A>, block: [u32; 3], backend: Backend) -> String {
-    let kernel = (kernel.source().lower)(block).unwrap();
+    let kernel = (kernel.source().lower)(block, Default::default()).unwrap();
     let listings = Listings {
         clif: false,
         asm: true,

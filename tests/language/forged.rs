@@ -44,7 +44,8 @@ fn lower(body: &str) -> Result<asc_ir::Kernel, String> {
     let text = format!("[ bind 0 mut [ ] 0 bind 1 mut [ ] 1 ] 2 {body}").replace('@', "0 1 ");
     *TREE.lock().unwrap() = text.leak();
     let bound = Bound::<Simt, Forged, (&mut [u32], (&[u32], ()))>::new((&mut [], (&[], ())));
-    let kernel = (bound.source().lower)([4, 1, 1]).map_err(|fault| fault.message)?;
+    let kernel =
+        (bound.source().lower)([4, 1, 1], Default::default()).map_err(|fault| fault.message)?;
     verify(&kernel).map_err(|error| error.to_string())?;
     Ok(kernel)
 }

@@ -37,7 +37,7 @@ fn lowers(name: &str, arguments: &[Type], result: Option<Scalar>) -> bool {
         formats: Vec::new(),
         names: Vec::new(),
     };
-    let lowered = asc_ir::lower::lower(description, &[], [1; 3]);
+    let lowered = asc_ir::lower::lower(description, &[], [1; 3], Default::default());
     lowered.is_ok_and(|kernel| {
         asc_ir::verify(&kernel).expect(name);
         true

@@ -193,7 +193,7 @@ fn only_an_address_that_could_be_misaligned_is_checked() {
     }
     let is_checked = |source: asc_runtime::Source| {
         use asc_ir::{FaultKind::Misaligned, Op::Check};
-        let kernel = (source.lower)([1; 3]).unwrap();
+        let kernel = (source.lower)([1; 3], Default::default()).unwrap();
         asc_ir::any_stmt(&kernel.body, &|op| {
             matches!(
                 op,

@@ -68,9 +68,9 @@ fn a_kernel_compiles_once_for_each_engine() {
             let mut count = [0];
             let mut bound = kernel(&mut count);
             let source = Source {
-                lower: |block| {
+                lower: |block, traps| {
                     LOWERED.fetch_add(1, Relaxed);
-                    (kernel(&mut []).source().lower)(block)
+                    (kernel(&mut []).source().lower)(block, traps)
                 },
                 ..bound.source()
             };

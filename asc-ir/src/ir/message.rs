@@ -33,6 +33,7 @@ pub enum FaultKind {
     Uninitialized,
     Overflow,
     Deadlock,
+    NotANumber,
 }
 
 type Render = dyn Fn(&[u64]) -> String + Send + Sync;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{
     Access, Cell, Description, Function, Kind, Lowered, Lowering, MAX_STEPS, Place, Region, Stop,
-    Val, call, malformed, refuse, too_large,
+    Traps, Val, call, malformed, refuse, too_large,
 };
 use crate::launch::Fault;
 use crate::types::Type;
@@ -41,6 +41,7 @@ pub fn lower(
     description: Description,
     parameters: &[Parameter],
     block: [u32; 3],
+    traps: Traps,
 ) -> Result<Kernel, Fault> {
     let location = description.location;
     let kind = match description.kind {
@@ -52,6 +53,7 @@ pub fn lower(
     let mut cx = Lowering {
         region: Region::new(Kind::GlobalVector, [b.u32(1); 3], &mut b),
         b,
+        traps,
         frame: Default::default(),
         callers: Vec::new(),
         functions: Default::default(),

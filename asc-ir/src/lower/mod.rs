@@ -19,6 +19,7 @@ pub mod library;
 mod loops;
 mod memory;
 mod method;
+mod nan;
 mod number;
 mod operator;
 mod path;
@@ -38,6 +39,7 @@ pub use description::{Constant, Description, Generic, Kind, Target, Template};
 pub use entry::{Parameter, lower};
 pub use exits::settle_exits;
 pub use library::{Call, Definition};
+pub use nan::Traps;
 pub use number::convert_on_host;
 pub use place::{Access, Cell, Place};
 pub use shown::Shown;
@@ -89,6 +91,7 @@ fn too_large<T>() -> Lowered<T> {
 pub struct Lowering {
     /// Where statements go.
     pub b: Builder,
+    traps: Traps,
     region: Region,
     frame: Frame,
     /// The functions that are being inlined, outermost first.

@@ -86,7 +86,8 @@ impl Lowering {
         {
             self.b.push(Op::CheckOverflow(binary, a.value, b.value));
         }
-        self.wrapping(op, a, b)
+        let result = self.wrapping(op, a, b)?;
+        self.trap_nan(op.symbol(), &[a, b], result)
     }
 
     /// `a op b`, where overflow is no mistake. Integer division is still checked.

@@ -10,7 +10,7 @@ use crate::*;
 fn a_kernel_compiles_once_for_each_shape_however_it_is_launched() {
     struct Contended;
     static LOWERED: AtomicU32 = AtomicU32::new(0);
-    let source = source::<Contended>(|block| {
+    let source = source::<Contended>(|block, _| {
         LOWERED.fetch_add(1, Relaxed);
         thread::sleep(std::time::Duration::from_millis(5));
         counting(block, |_| {})
@@ -35,7 +35,7 @@ fn lowering_has_a_large_stack_whatever_the_callers() {
         let frame = std::hint::black_box([1; 1 << 16]);
         depth.checked_sub(1).map_or(1, descend) & std::hint::black_box(&frame)[0]
     }
-    let source = source::<Deep>(|block| counting(block, |_| assert_eq!(descend(200), 1)));
+    let source = source::<Deep>(|block, _| counting(block, |_| assert_eq!(descend(200), 1)));
     let small = thread::Builder::new().stack_size(64 << 10);
     let caller = small.spawn(move || launch(&source, 1, 3)).unwrap();
     assert_eq!(caller.join().unwrap(), Ok([3, 0, 0, 0]));

@@ -21,12 +21,12 @@ fn a_fault_ends_the_largest_grid() {
 
 #[test]
 fn a_kernel_that_cannot_be_built_fails_on_every_launch() {
-    let refused = source::<[(); 0]>(|_| {
+    let refused = source::<[(); 0]>(|_, _| {
         let kind = FaultKind::Unsupported;
         Err(Fault::before_launch(kind, "recursion", line(8)))
     });
-    let invalid = source::<[(); 1]>(|block| counting(block, |b| b.push(Op::TileSync(3))));
-    let panics = source::<[(); 2]>(|block| panic!("no {block:?}"));
+    let invalid = source::<[(); 1]>(|block, _| counting(block, |b| b.push(Op::TileSync(3))));
+    let panics = source::<[(); 2]>(|block, _| panic!("no {block:?}"));
     for (source, text) in [
         (refused, "recursion\n  --> kernel.rs:8"),
         (invalid, "`tile_sync 3`\n  --> kernel.rs:3"),
@@ -45,9 +45,9 @@ fn a_barrier_waits_only_for_threads_with_something_left_to_run() {
         let few = b.lt(thread, five);
         b.if_then(few, |b| b.push(Op::Barrier));
     }
-    let last = source::<[(); 3]>(|block| counting(block, barrier_in_five_threads));
+    let last = source::<[(); 3]>(|block, _| counting(block, barrier_in_five_threads));
     assert_eq!(launch(&last, 1, 64), Ok([64, 0, 0, 0]));
-    let followed = source::<[(); 4]>(|block| {
+    let followed = source::<[(); 4]>(|block, _| {
         counting(block, |b| {
             barrier_in_five_threads(b);
             let (cell, one) = (b.expr(Expr::Param(0)), b.u32(1));
@@ -61,7 +61,7 @@ fn a_barrier_waits_only_for_threads_with_something_left_to_run() {
 /// Whether the overflow in a kernel is reported.
 fn overflow_is_found(checked: bool) -> bool {
     struct Overflows;
-    let source = source::<Overflows>(|block| {
+    let source = source::<Overflows>(|block, _| {
         counting(block, |b| {
             let most = b.u32(u32::MAX);
             b.push(Op::CheckOverflow(BinaryOp::Add, most, most));
@@ -69,7 +69,7 @@ fn overflow_is_found(checked: bool) -> bool {
     });
     let settings = Settings {
         checked,
-        shared_bytes: 0,
+        ..Settings::default()
     };
     let outcome = launch_with(&source, &mut [0; 2], 2, 1, settings);
     outcome.is_err_and(|error| error.kind() == ErrorKind::Overflow)

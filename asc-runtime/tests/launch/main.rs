@@ -17,7 +17,7 @@ fn line(line: u32) -> Location {
 }
 
 /// A source that is told from the others by the type `Id`.
-fn source<Id: 'static>(lower: fn([u32; 3]) -> Result<Kernel, Fault>) -> Source {
+fn source<Id: 'static>(lower: fn([u32; 3], lower::Traps) -> Result<Kernel, Fault>) -> Source {
     Source {
         id: TypeId::of::<Id>(),
         name: "count",
@@ -51,7 +51,7 @@ fn counting(block: [u32; 3], rest: impl FnOnce(&mut Builder)) -> Result<Kernel, 
 
 fn counter() -> Source {
     struct Counter;
-    source::<Counter>(|block| counting(block, |_| {}))
+    source::<Counter>(|block, _| counting(block, |_| {}))
 }
 
 /// Launches a [`counting`] kernel.

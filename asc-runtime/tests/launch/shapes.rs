@@ -59,11 +59,11 @@ fn the_launch_bound_limits_the_block_and_is_limited_itself() {
 fn fixed_and_dynamic_block_memory_share_one_limit() {
     struct Tiled;
     let source =
-        source::<Tiled>(|block| counting(block, |b| _ = b.allocate(Space::Shared, 1024, 4)));
+        source::<Tiled>(|block, _| counting(block, |b| _ = b.allocate(Space::Shared, 1024, 4)));
     let with_dynamic = |shared_bytes| {
         let settings = Settings {
             shared_bytes,
-            checked: false,
+            ..Settings::default()
         };
         launch_with(&source, &mut [0], 1, 1, settings)
     };

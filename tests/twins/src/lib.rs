@@ -14,6 +14,7 @@ mod trial;
 
 use asc_ir::Kernel;
 use asc_ir::launch::Fault;
+use asc_ir::lower::Traps;
 use asc_vf::Bound;
 use asc_vf::bytemuck::{Pod, cast_slice_mut};
 use fastrand::Rng;
@@ -53,7 +54,7 @@ impl<'a> Slices<'a> {
 
 /// A kernel whose parameters are slices and numbers, with its arguments.
 pub struct Binding {
-    lower: fn([u32; 3]) -> Result<Kernel, Fault>,
+    lower: fn([u32; 3], Traps) -> Result<Kernel, Fault>,
     words: Vec<u64>,
 }
 
@@ -83,7 +84,7 @@ fn try_twins(twins: &Twins) {
     let lower = (twins.kernel)(&mut Slices(Vec::new()), Sizes::default()).lower;
     for &block in twins.blocks {
         println!("{}: compiling for blocks of {block:?}", twins.seed);
-        let kernel = lower(block).unwrap_or_else(|fault| panic!("{fault:?}"));
+        let kernel = lower(block, Traps::default()).unwrap_or_else(|fault| panic!("{fault:?}"));
         let engines = engine::all(&kernel, &mut rng);
         for _ in 0..LAUNCHES_OF_A_SHAPE {
             let launch = launch::random(twins.cover, block, &mut rng);

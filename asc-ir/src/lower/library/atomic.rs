@@ -22,6 +22,10 @@ pub fn add(cx: &mut Lowering, call: &Call) -> Lowered<Val> {
         true => add_half(cx, pointer, Num::new(ty, addend))?,
         false => cx.b.expr(Expr::Atomic(AtomicOp::Add, pointer, addend)),
     };
+    if cx.traps.nan {
+        let [old, addend] = [old, addend].map(|value| Num::new(ty, value));
+        cx.fold_step(BinaryOp::Add, old, addend)?;
+    }
     Ok(Val::scalar(ty, old))
 }
 

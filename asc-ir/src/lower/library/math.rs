@@ -10,8 +10,12 @@ pub use crate::math::half::Unary;
 pub use crate::tree::Operator;
 pub use crate::types::Scalar;
 
-fn singles(call: &Call, count: usize) -> Lowered<Vec<Value>> {
-    (0..count).map(|at| call.scalar(at, Scalar::F32)).collect()
+fn singles(call: &Call, count: usize) -> Lowered<Vec<Num>> {
+    let single = |at| {
+        call.scalar(at, Scalar::F32)
+            .map(|x| Num::new(Scalar::F32, x))
+    };
+    (0..count).map(single).collect()
 }
 
 /// The function of this name, whose arguments and result are all `f32`.
@@ -20,8 +24,9 @@ pub fn single(cx: &mut Lowering, call: &Call, name: &str) -> Lowered<Val> {
         return malformed(format_args!("no math function is named `{name}`"));
     };
     let arguments = singles(call, function.params.len())?;
-    let result = (function.emit)(&mut cx.b, &arguments);
-    Ok(Val::scalar(Scalar::F32, result))
+    let values = Vec::from_iter(arguments.iter().map(|x| x.value));
+    let result = Num::new(Scalar::F32, (function.emit)(&mut cx.b, &values));
+    cx.trap_nan(name, &arguments, result).map(Val::from)
 }
 
 /// `remquof(x, y)`.
@@ -29,6 +34,7 @@ pub fn remquof(cx: &mut Lowering, call: &Call) -> Lowered<Val> {
     let (x, y) = (call.scalar(0, Scalar::F32)?, call.scalar(1, Scalar::F32)?);
     let remainder = Val::scalar(Scalar::F32, emit::remquof(&mut cx.b, x, y));
     let quotient = Val::scalar(Scalar::I32, emit::remquof_quotient(&mut cx.b, x, y));
+    cx.trap_nan_in("remquof", &singles(call, 2)?, &remainder)?;
     cx.tuple(vec![remainder, quotient])
 }
 
@@ -57,8 +63,9 @@ fn halves(value: &Val) -> Lowered<(HalfType, Vec<Num>)> {
 
 /// Applies `operation` to `N` arguments of one type: 16-bit floats, or each half of pairs of them.
 fn map_halves<const N: usize>(
+    cx: &mut Lowering,
     call: &Call,
-    mut operation: impl FnMut(HalfType, [Num; N]) -> Lowered<Num>,
+    mut operation: impl FnMut(&mut Lowering, HalfType, [Num; N]) -> Lowered<Num>,
 ) -> Lowered<Val> {
     let first = call.argument(0)?;
     let (format, numbers) = halves(first)?;
@@ -71,7 +78,8 @@ fn map_halves<const N: usize>(
     }
     let results = (0..first.words().len()).map(|half| {
         let operands = std::array::from_fn(|at| columns[at][half]);
-        Ok(operation(format, operands)?.value)
+        let result = operation(cx, format, operands)?;
+        Ok(cx.trap_nan("this call", &operands, result)?.value)
     });
     let results: Vec<Value> = results.collect::<Lowered<_>>()?;
     Ok(Val::new(first.ty().clone(), results))
@@ -79,31 +87,31 @@ fn map_halves<const N: usize>(
 
 /// `hexp`, `h2exp` and their kin.
 pub fn half_unary(cx: &mut Lowering, call: &Call, function: Unary) -> Lowered<Val> {
-    map_halves(call, |format, [x]| {
+    map_halves(cx, call, |cx, format, [x]| {
         Ok(x.with(function.emit(&mut cx.b, format, x.value)))
     })
 }
 
 /// `__hadd`, `__haddx2` and the others that are plain operators.
 pub fn half_operator(cx: &mut Lowering, call: &Call, operator: Operator) -> Lowered<Val> {
-    map_halves(call, |_, [x, y]| cx.wrapping(operator, x, y))
+    map_halves(cx, call, |cx, _, [x, y]| cx.wrapping(operator, x, y))
 }
 
 /// `__hdiv` and `__hdivx2`.
 pub fn half_divide(cx: &mut Lowering, call: &Call) -> Lowered<Val> {
-    map_halves(call, |format, [x, y]| {
+    map_halves(cx, call, |cx, format, [x, y]| {
         Ok(x.with(emit_divide(&mut cx.b, format, x.value, y.value)))
     })
 }
 
 /// `__habs`.
 pub fn half_abs(cx: &mut Lowering, call: &Call) -> Lowered<Val> {
-    map_halves(call, |_, [x]| cx.unary(UnaryOp::Abs, x))
+    map_halves(cx, call, |cx, _, [x]| cx.unary(UnaryOp::Abs, x))
 }
 
 /// `__hfma`.
 pub fn half_fma(cx: &mut Lowering, call: &Call) -> Lowered<Val> {
-    map_halves(call, |_, [x, y, z]| cx.fused_multiply_add(x, y, z))
+    map_halves(cx, call, |cx, _, [x, y, z]| cx.fused_multiply_add(x, y, z))
 }
 
 /// A method of a float, if the math library has it: `x.exp()` on an `f32` is its `f32_exp`.

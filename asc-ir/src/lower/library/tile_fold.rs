@@ -80,7 +80,7 @@ fn reduce_whole(cx: &mut Lowering, tile: Tile, mut total: Num, op: BinaryOp) -> 
         let distance = cx.b.u32(distance);
         let partner = tile.source_lane(&mut cx.b, Source::Xor, distance);
         let other = read(&mut cx.b, total, partner);
-        total = cx.combine(op, total, other)?;
+        total = cx.fold_step(op, total, other)?;
     }
     let first = tile.first_lane(&mut cx.b);
     Ok(read(&mut cx.b, total, first))
@@ -174,7 +174,8 @@ impl Neighbour {
     fn absorb(self, cx: &mut Lowering, op: BinaryOp, own: Num) -> Lowered<Num> {
         let other = read(&mut cx.b, own, self.lane);
         let both = cx.combine(op, own, other)?;
-        Ok(own.with(cx.b.select(self.exists, both.value, own.value)))
+        let result = own.with(cx.b.select(self.exists, both.value, own.value));
+        cx.trap_nan("a sum", &[own, other], result)
     }
 
     fn read_or_zero(self, b: &mut Builder, own: Num) -> Num {

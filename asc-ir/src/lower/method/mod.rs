@@ -53,7 +53,13 @@ pub(super) fn lower(
             let x = cx.read(&first)?.as_num()?;
             let rest: Option<Vec<Num>> = arguments.iter().map(|a| a.as_num().ok()).collect();
             match rest {
-                Some(rest) => number_method(cx, name, x, &rest, result)?,
+                Some(rest) => {
+                    let value = number_method(cx, name, x, &rest, result)?;
+                    if let Some(value) = &value {
+                        cx.trap_nan_in(name, &[&[x], &rest[..]].concat(), value)?;
+                    }
+                    value
+                }
                 None => None,
             }
         }

@@ -58,14 +58,14 @@ pub fn reduce(cx: &mut Lowering, call: &Call, op: BinaryOp) -> Lowered<Val> {
         for distance in (0..WORDS.ilog2()).rev() {
             let partner = word_number(cx, BinaryOp::Xor, 1 << distance);
             let other = cx.b.expr(Expr::Shuffle(x.value, partner));
-            x = cx.combine(op, x, x.with(other))?;
+            x = cx.fold_step(op, x, x.with(other))?;
         }
         partials.push(x);
     }
     while partials.len() > 1 {
         let upper = partials.split_off(partials.len() / 2);
         for (low, high) in partials.iter_mut().zip(upper) {
-            *low = cx.combine(op, *low, high)?;
+            *low = cx.fold_step(op, *low, high)?;
         }
     }
     let result = cx.convert(partials[0], element)?;

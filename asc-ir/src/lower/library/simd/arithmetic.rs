@@ -39,8 +39,8 @@ fn operate(cx: &mut Lowering, op: Operator, a: Vector, b: &Val, mask: Mask) -> L
         let number = lane_numbers(cx, lanes_per_word(element))[at];
         check_division(cx, op, [x[at].value, y[at].value], number, on[at]);
         Ok(x[at].with(cx.b.binary(total, x[at].value, y[at].value)))
-    });
-    result.map(Val::from)
+    })?;
+    cx.trap_nan_lanes(op.symbol(), &[&x, &y], result)
 }
 
 /// Faults if the lane with this number is on and has no integer quotient.
@@ -84,8 +84,8 @@ pub fn multiply_add(cx: &mut Lowering, call: &Call) -> Lowered<Val> {
         }
         let product = cx.wrapping(Operator::Mul, a[at], b[at])?;
         cx.wrapping(Operator::Add, sum[at], product)
-    });
-    result.map(Val::from)
+    })?;
+    cx.trap_nan_lanes("asc_mula", &[&sum, &a, &b], result)
 }
 
 /// `function` of each lane that is on.
@@ -96,7 +96,8 @@ fn map(
     function: impl Fn(&mut Lowering, Num) -> Lowered<Num>,
 ) -> Lowered<Val> {
     let lanes = a.lanes(cx);
-    Vector::generate(cx, a.element, mask, |cx, at| function(cx, lanes[at])).map(Val::from)
+    let result = Vector::generate(cx, a.element, mask, |cx, at| function(cx, lanes[at]))?;
+    cx.trap_nan_lanes("this call", &[&lanes], result)
 }
 
 /// `asc_abs(a, mask)`, `asc_neg` and `asc_not`.
