@@ -41,7 +41,7 @@ error_kinds! {
     DivergentBarrier,
     /// Under the checker: two threads touched one byte, one by a plain write, in no set order.
     Race,
-    /// Under the checker: shared memory was read before it was written.
+    /// Under the checker: shared memory was read before it was written, and the value was used.
     Uninitialized,
     /// Under the checker: arithmetic on which a debug build would panic.
     Overflow,
@@ -84,7 +84,9 @@ impl fmt::Display for Error {
         let Details { kernel, fault } = &*self.0;
         // The line breaks of any other kind are the user's own.
         let (headline, notes) = match (fault.kind, fault.message.split_once('\n')) {
-            (FaultKind::Race | FaultKind::Deadlock, Some(parts)) => parts,
+            (FaultKind::Race | FaultKind::Uninitialized | FaultKind::Deadlock, Some(parts)) => {
+                parts
+            }
             _ => (fault.message.as_str(), ""),
         };
         writeln!(f, "error[{:?}]: {headline}", self.kind())?;

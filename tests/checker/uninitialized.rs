@@ -57,3 +57,99 @@ fn of_the_atomics_only_a_store_may_come_first() {
         assert_report(run(which), Uninitialized, &parts);
     }
 }
+
+/// Only the first three of each four are written. `field` is read, and `way` says what for.
+#[simt_vf]
+fn padded(out: &mut [u32], field: usize, way: u32) {
+    let (t, points, copies) = (
+        thread_idx().x,
+        shared::<[[u32; 4]; 2]>(),
+        shared::<[[u32; 4]; 2]>(),
+    );
+    for axis in 0..3 {
+        points[t][axis] = t + 1;
+    }
+    asc_syncthreads();
+    copies[t] = points[1 - t]; // first copy
+    asc_syncthreads();
+    let mut local = copies[t];
+    local[t] = 2 - t;
+    let value = local[field] - 1;
+    match way {
+        0 => out[t] = value.min(7) + 1, // store
+        1 => out[t] = if value > 5 { 1 } else { 2 },
+        2 => out[t] = local[value % 3],
+        3 => _ = asc_atomic_add(&mut out[0], value),
+        4 => _ = asc_atomic_add(&mut copies[t][field], 1),
+        5 => println!("{value}"),
+        6 => out[t] = asc_shfl_xor(if t == 0 { value } else { 0 }, 1),
+        7 => out[t] = asc_ballot((t == 0) & (value & 1 == 0)),
+        8 => out[t] = asc_syncthreads_count(value == 0),
+        9 => assert!(field < 3, "{value}"),
+        _ => {
+            copies[t][field] = 9;
+            out[t] = copies[t][field];
+        }
+    }
+}
+
+#[test]
+fn padding_may_be_copied_but_not_used() {
+    let effects = [
+        "reaches a buffer",
+        "decides a branch",
+        "decides an index",
+        "reaches an atomic",
+        "reaches an atomic",
+        "reaches a message",
+        "reaches a buffer",
+        "reaches a buffer",
+        "reaches a buffer",
+        "reaches a message",
+    ];
+    let run = |field, way| padded(&mut [0; 2], field, way).checked().launch(1, 2);
+    let read = format!("it was read at {}", at!("first copy"));
+    for (way, effect) in (0..).zip(effects) {
+        assert_eq!(run(2, way), Ok(()), "{way}");
+        assert_report(
+            run(3, way),
+            Uninitialized,
+            &[effect, &read, "read of byte 28 of"],
+        );
+    }
+    assert_report(
+        run(3, 0),
+        Uninitialized,
+        &[&format!("--> {}", at!("store"))],
+    );
+    assert_eq!(run(3, 10), Ok(()), "a write makes it whole");
+    let mut out = [0; 2];
+    padded(&mut out, 2, 0).checked().launch(1, 2).unwrap();
+    assert_eq!(out, [2, 1]);
+}
+
+#[simd_vf]
+fn add_sum(out: &mut [f32], stage: &[f32], mut lanes: u32) {
+    let (v, mask) = (asc_load(stage), asc_update_mask_b32(&mut lanes));
+    asc_store(
+        out,
+        asc_add(v / v, asc_reduce_sum(v, mask), mask),
+        Mask::ALL,
+    );
+}
+
+#[global_vector]
+fn stage_ten(out: &mut [f32], lanes: u32) {
+    let stage = shared::<[f32; 64]>();
+    stage[..10].fill(2.0);
+    asc_vf_call!(add_sum, out, stage, lanes);
+}
+
+#[test]
+fn a_register_may_hold_unwritten_lanes_that_are_off() {
+    let mut out = [9.0; 64];
+    stage_ten(&mut out, 10).trap_nan().launch(1).unwrap();
+    assert_eq!((out[0], out[9], out[10]), (21.0, 1.0, 0.0));
+    let outcome = stage_ten(&mut out, 11).trap_nan().launch(1);
+    assert_report(outcome, Uninitialized, &["reaches a buffer", "byte 40"]);
+}

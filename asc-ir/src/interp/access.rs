@@ -126,7 +126,8 @@ impl Machine<'_> {
         operands: [Value; N],
         action: impl Fn(Cell, [u64; N]) -> (u64, bool),
     ) -> Result<(), Fault> {
-        let ty = self.program.types[result.unwrap_or_else(|| operands[0])];
+        let data = result.unwrap_or_else(|| operands[0]);
+        let (ty, data) = (self.program.types[data], self.register(data));
         let (to, origin) = (
             result.map(|value| self.register(value)),
             self.origin(effect),
@@ -143,7 +144,7 @@ impl Machine<'_> {
             let bits = operands.map(|from| self.registers.read(from, thread));
             let outcome = match (self.memory.access(access), &mut self.checker) {
                 (Ok((cell, spot)), Some(checker)) => {
-                    checker.access(&access, spot, cell, || action(cell, bits))
+                    checker.access(&access, spot, cell, data, || action(cell, bits))
                 }
                 (Ok((cell, _)), None) => Ok(action(cell, bits).0),
                 (Err(refusal), _) => Err(refusal),

@@ -8,6 +8,7 @@ use super::layout::Register;
 use super::memory::MemoryMap;
 use super::program::{Instruction, Pc, Program};
 use super::registers::Registers;
+use super::taint::BRANCH;
 use super::thread_set::ThreadSet;
 use crate::launch::{Fault, Launch, position};
 use crate::{FaultKind, Mode, Value};
@@ -70,8 +71,10 @@ impl<'a> Machine<'a> {
         while let Some((instruction, _)) = self.program.instructions.get(self.at) {
             let mut next = self.at + 1;
             match *instruction {
+                Instruction::Plain(ref op) if self.has_taints() => self.execute_with_taints(op)?,
                 Instruction::Plain(ref op) => self.execute(op)?,
                 Instruction::JumpUnless(cond, target) => {
+                    self.refuse_taint(&[cond], BRANCH)?;
                     let (cond, registers) = (self.register(cond), &self.registers);
                     let jumping = match registers.uniform(cond) {
                         Some(0) => self.active.clone(),
@@ -143,6 +146,7 @@ impl<'a> Machine<'a> {
     }
 
     fn enter_region(&mut self, mode: Mode, shape: [Value; 3], bound: u32) -> Result<(), Fault> {
+        self.refuse_taint(&shape, "decides a block's shape")?;
         let shape = shape.map(|extent| self.read(extent, 0) as u32);
         let threads: u128 = shape.into_iter().map(u128::from).product();
         if !(1..=bound.into()).contains(&threads) {

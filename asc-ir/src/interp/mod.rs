@@ -14,6 +14,7 @@ mod memory;
 mod program;
 mod registers;
 mod rows;
+mod taint;
 mod thread_set;
 
 use std::ops::Range;
