@@ -46,7 +46,9 @@ fn counting(block: [u32; 3], rest: impl FnOnce(&mut Builder)) -> Result<Kernel, 
         b.expr(Expr::Atomic(AtomicOp::Add, cell, one));
         rest(b);
     });
-    Ok(b.finish())
+    let mut kernel = b.finish();
+    lower::settle_exits(&mut kernel);
+    Ok(kernel)
 }
 
 fn counter() -> Source {
