@@ -2,6 +2,7 @@
 
 mod backend;
 mod explain;
+mod perf;
 #[path = "../../asc-jit/src/backend/tests/skip.rs"]
 mod skip;
 

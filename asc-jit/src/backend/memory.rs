@@ -12,6 +12,8 @@ const ALIGNMENT: u64 = 64;
 /// One function, in pages of its own that are never writable and executable at once.
 pub(super) struct Executable {
     entry: Entry,
+    /// The size of its code.
+    pub bytes: usize,
     _pages: Pages,
 }
 
@@ -36,6 +38,7 @@ impl Executable {
         let entry = unsafe { std::mem::transmute::<*mut u8, Entry>(start) };
         Ok(Self {
             entry,
+            bytes: code.len(),
             _pages: pages,
         })
     }

@@ -5,6 +5,7 @@ mod choice;
 mod cranelift;
 mod graph;
 mod memory;
+mod perf;
 mod pressure;
 #[cfg(test)]
 mod tests;
