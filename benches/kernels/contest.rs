@@ -103,6 +103,8 @@ fn speed_up(figures: &Figures, label: &str, peers: &[&str]) -> Option<f64> {
     Some(times.reduce(f64::min)? / figures.get(label, OURS)?)
 }
 
+type Summary = fn(&[f64]) -> f64;
+
 fn geometric_mean(ratios: &[f64]) -> f64 {
     (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
 }
@@ -151,8 +153,7 @@ pub fn table(entries: &[Entry], runs: &[(Width, Figures)]) -> String {
                 );
             }
         }
-        let summaries: [(_, fn(&[f64]) -> f64); 2] =
-            [("geometric mean", geometric_mean), ("least", least)];
+        let summaries: [(_, Summary); 2] = [("geometric mean", geometric_mean), ("least", least)];
         for (name, summarize) in summaries {
             let cells = columns.iter().map(|&(figures, peers)| {
                 let ratios = labels.iter().map(|label| speed_up(figures, label, peers));

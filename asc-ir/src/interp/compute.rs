@@ -4,6 +4,7 @@ use std::sync::atomic::{Ordering, fence};
 
 use super::layout::Register;
 use super::machine::Machine;
+use super::registers::Compute;
 use super::rows;
 use crate::launch::{Fault, position};
 use crate::{
@@ -167,12 +168,7 @@ impl Machine<'_> {
         }
     }
 
-    fn map<const N: usize>(
-        &mut self,
-        to: Register,
-        operands: [Value; N],
-        compute: &mut dyn FnMut(&mut [u64], [&[u64]; N]),
-    ) {
+    fn map<const N: usize>(&mut self, to: Register, operands: [Value; N], compute: Compute<N>) {
         let operands = operands.map(|value| self.register(value));
         self.registers.map(to, operands, &self.active, compute);
     }

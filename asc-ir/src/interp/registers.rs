@@ -11,6 +11,9 @@ use super::thread_set::ThreadSet;
 /// The most operands that a statement has.
 const OPERANDS: usize = 3;
 
+/// Sets the words of some threads from their words of each operand.
+pub(super) type Compute<'a, const N: usize> = &'a mut dyn FnMut(&mut [u64], [&[u64]; N]);
+
 pub(super) struct Registers {
     /// Ahead of each register is its present thread mask, which is zero while it is uniform.
     words: Vec<u64>,
@@ -77,7 +80,7 @@ impl Registers {
         to: Register,
         operands: [Register; N],
         active: &ThreadSet,
-        compute: &mut dyn FnMut(&mut [u64], [&[u64]; N]),
+        compute: Compute<N>,
     ) {
         if operands.iter().all(|&from| self.uniform(from).is_some()) {
             let mut result = [0];
@@ -96,7 +99,7 @@ impl Registers {
         to: Register,
         operands: [Register; N],
         active: &ThreadSet,
-        compute: &mut dyn FnMut(&mut [u64], [&[u64]; N]),
+        compute: Compute<N>,
     ) {
         let uniforms = operands.map(|from| self.uniform(from));
         self.words[to.start - 1] = to.thread_mask as u64;
