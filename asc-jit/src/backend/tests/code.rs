@@ -240,23 +240,23 @@ fn code_runs_on_other_threads() {
 #[test]
 fn the_lane_form_prints() {
     let expected = "\
-variable0: f32x4
+var0: f32x4
 r0: i64 = argument
 r1: f32x4 = load [r0]
-variable0 = r1
+var0 = r1
 l0: loop {
-  r2: f32x4 = variable0
+  r2: f32x4 = var0
   r5: i32x4 = lt r2, 1000.0
   r6: i32 = mask_bits r5
   r7: i32 = eq r6, 0
   r8: f32x4 = add r2, r2
   r9: f32x4 = select r5, r8, r2
-  variable0 = r9
+  var0 = r9
   if r7 {
     break l0
   }
 }
-r10: f32x4 = variable0
+r10: f32x4 = var0
 store [r0], r10
 ";
     assert_eq!(masked_loop(Backend::Host).program.to_string(), expected);
