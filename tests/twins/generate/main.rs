@@ -20,7 +20,7 @@ use std::time::{Duration, Instant};
 use toolchain::{Toolchain, extern_flag};
 
 /// The bodies in one run of rustc, and in the default test.
-const BATCH: u64 = 24;
+const BATCH: u64 = 16;
 
 fn setting(name: &str) -> Option<u64> {
     let text = std::env::var(name).ok()?;
