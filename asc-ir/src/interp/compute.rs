@@ -6,7 +6,7 @@ use super::layout::Register;
 use super::machine::Machine;
 use super::registers::Compute;
 use super::rows;
-use crate::launch::{Fault, position};
+use crate::launch::Fault;
 use crate::{
     BinaryOp, Expr, FaultKind, LOCKSTEP_LANES, MessageId, Mode, Op, Space, Ty, Value, Var,
     WARP_SIZE,
@@ -94,9 +94,11 @@ impl Machine<'_> {
             Expr::ThreadIdx(axis) if self.shape[usize::from(axis)] == 1 => {
                 self.registers.fill(to, 0)
             }
-            Expr::ThreadIdx(axis) => self.for_each_thread(to, |this, thread| {
-                position(thread as u64, this.shape)[usize::from(axis)].into()
-            }),
+            Expr::ThreadIdx(axis) => {
+                let (axis, shape) = (usize::from(axis), self.shape);
+                let step: u32 = shape[..axis].iter().product();
+                self.for_each_thread(to, |_, thread| (thread as u32 / step % shape[axis]).into());
+            }
             Expr::Lane => self.for_each_thread(to, |_, thread| (thread % warp_size) as u64),
             Expr::DynamicSharedBytes => self.registers.fill(to, launch.dynamic_shared_bytes.into()),
             Expr::Address(memory) => match self.program.memories[memory].space {

@@ -75,14 +75,7 @@ impl<'a> Machine<'a> {
                 Instruction::Plain(ref op) => self.execute(op)?,
                 Instruction::JumpUnless(cond, target) => {
                     self.refuse_taint(&[cond], BRANCH)?;
-                    let (cond, registers) = (self.register(cond), &self.registers);
-                    let jumping = match registers.uniform(cond) {
-                        Some(0) => self.active.clone(),
-                        Some(_) => ThreadSet::default(),
-                        None => self
-                            .active
-                            .filter(|thread| registers.read(cond, thread) == 0),
-                    };
+                    let jumping = self.registers.all_false(self.register(cond), &self.active);
                     next = self.jump(jumping, target);
                 }
                 Instruction::Jump(target) => next = self.jump(self.active.clone(), target),

@@ -11,7 +11,8 @@ use super::thread_set::ThreadSet;
 /// The most operands that a statement has.
 const OPERANDS: usize = 3;
 
-/// Sets the words of some threads from their words of each operand.
+/// Sets the words of some threads from their words of each operand. Of two operands, the second
+/// is a single word if it is uniform, as most often it is a constant.
 pub(super) type Compute<'a, const N: usize> = &'a mut dyn FnMut(&mut [u64], [&[u64]; N]);
 
 pub(super) struct Registers {
@@ -69,7 +70,7 @@ impl Registers {
     }
 
     /// The words of these threads, in a register that is not uniform.
-    pub fn row(&self, from: Register, threads: Range<usize>) -> &[u64] {
+    fn row(&self, from: Register, threads: Range<usize>) -> &[u64] {
         &self.words[from.start..][threads]
     }
 
@@ -106,15 +107,30 @@ impl Registers {
         let (before, rest) = self.words.split_at_mut(to.start);
         let (results, after) = rest.split_at_mut(self.width);
         for run in active.runs() {
-            for (row, uniform) in self.repeated.iter_mut().zip(uniforms) {
+            for (row, uniform) in
+                self.repeated
+                    .iter_mut()
+                    .zip(uniforms)
+                    .take(if N == 2 { 1 } else { N })
+            {
                 uniform.inspect(|&bits| row[run.clone()].fill(bits));
             }
             let rows = std::array::from_fn(|at| match (uniforms[at], operands[at].start) {
+                (Some(_), _) if N == 2 && at == 1 => uniforms[at].as_slice(),
                 (Some(_), _) => &self.repeated[at][run.clone()],
                 (None, start) if start < to.start => &before[start..][run.clone()],
                 (None, start) => &after[start - to.start - self.width..][run.clone()],
             });
             compute(&mut results[run], rows);
+        }
+    }
+
+    /// The active threads in which a `Bool` is false.
+    pub fn all_false(&self, from: Register, active: &ThreadSet) -> ThreadSet {
+        match self.uniform(from) {
+            Some(0) => active.clone(),
+            Some(_) => ThreadSet::default(),
+            None => active.where_false(self.row(from, 0..self.width)),
         }
     }
 

@@ -32,6 +32,16 @@ macro_rules! each {
     }};
 }
 
+/// As [`each!`], where the second row may be one word for all the threads.
+macro_rules! each_pair {
+    ($results:ident, $a:ident $b:ident: $value:expr) => {
+        match *$b {
+            [$b] => each!($results, $a: $value),
+            _ => each!($results, $a $b: $value),
+        }
+    };
+}
+
 pub fn copy(results: &mut [u64], [a]: [&[u64]; 1]) {
     results.copy_from_slice(a);
 }
@@ -46,13 +56,13 @@ pub fn unary(op: UnaryOp, ty: Ty, results: &mut [u64], [a]: [&[u64]; 1]) {
 
 pub fn binary(op: BinaryOp, ty: Ty, results: &mut [u64], [a, b]: [&[u64]; 2]) {
     for_each_of!(op: BinaryOp [Add Sub Mul Div Rem And Or Shl Shr], {
-        for_each_of!(ty: Ty [U32 I32 U64 F32], each!(results, a b: eval::binary(op, ty, a, b)));
+        for_each_of!(ty: Ty [U32 I32 U64 F32], each_pair!(results, a b: eval::binary(op, ty, a, b)));
     });
 }
 
 pub fn compare(op: CompareOp, ty: Ty, results: &mut [u64], [a, b]: [&[u64]; 2]) {
     for_each_of!(op: CompareOp [Eq Ne Lt], {
-        for_each_of!(ty: Ty [U32 I32 U64 F32], each!(results, a b: eval::compare(op, ty, a, b).into()));
+        for_each_of!(ty: Ty [U32 I32 U64 F32], each_pair!(results, a b: eval::compare(op, ty, a, b).into()));
     });
 }
 
@@ -69,10 +79,15 @@ pub fn cast(from: Ty, to: Ty, results: &mut [u64], [a]: [&[u64]; 1]) {
 /// Whether a debug build would accept `a op b`. See [`Op::CheckOverflow`](crate::Op::CheckOverflow).
 pub fn fits(op: BinaryOp, [ty, other]: [Ty; 2], results: &mut [u64], [a, b]: [&[u64]; 2]) {
     if matches!(op, BinaryOp::Shl | BinaryOp::Shr) {
-        return each!(results, b: (0..ty.bits().into()).contains(&other.to_int(b)).into());
+        let is_small = |amount| (0..ty.bits().into()).contains(&other.to_int(amount));
+        let amounts = b.iter().cycle();
+        return results
+            .iter_mut()
+            .zip(amounts)
+            .for_each(|(result, &b)| *result = is_small(b).into());
     }
     for_each_of!(op: BinaryOp [Add Mul], {
-        for_each_of!(ty: Ty [U32 I32 U64], each!(results, a b: is_exact(op, ty, a, b).into()));
+        for_each_of!(ty: Ty [U32 I32 U64], each_pair!(results, a b: is_exact(op, ty, a, b).into()));
     });
 }
 

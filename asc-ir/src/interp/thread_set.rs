@@ -71,6 +71,21 @@ impl ThreadSet {
         ThreadSet(words)
     }
 
+    /// The threads whose word has its lowest bit clear.
+    pub fn where_false(&self, row: &[u64]) -> Self {
+        let keep = |(&threads, words): (&u64, &[u64])| match threads {
+            0 => 0,
+            _ => {
+                threads
+                    & !words
+                        .iter()
+                        .rev()
+                        .fold(0, |bits, word| bits << 1 | word & 1)
+            }
+        };
+        ThreadSet(self.0.iter().zip(row.chunks(64)).map(keep).collect())
+    }
+
     pub fn add(&mut self, other: &Self) {
         std::iter::zip(&mut self.0, &other.0).for_each(|(word, other)| *word |= other);
     }
