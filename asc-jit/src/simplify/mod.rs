@@ -77,7 +77,7 @@ const MAX_ROUNDS: usize = 8;
 /// The statements that unrolling may add to any kernel. A large one may also grow by a quarter.
 const GROWTH_ALLOWANCE: usize = 2048;
 
-/// Brings `kernel` close to single-assignment form, and drops every [`Op::CheckOverflow`].
+/// Brings `kernel` close to single-assignment form, and drops every `CheckOverflow`.
 ///
 /// Its exits must have been settled, since that depends on which statements are left to run.
 pub fn simplify(kernel: &mut Kernel, switches: &Switches) {
