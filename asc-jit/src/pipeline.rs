@@ -159,7 +159,7 @@ fn translate(kernel: Kernel, guess: bool, options: &Options) -> Result<Version, 
         eprintln!("{kernel}\n{}", lowered.program);
     }
     let code = backend::compile(&lowered.program, options.backend, options.listings)?;
-    code.name_for_perf(&kernel.name);
+    code.name_for_perf(&kernel);
     for text in [&code.clif, &code.asm]
         .into_iter()
         .flatten()

@@ -27,7 +27,7 @@ fn launch_and_read_the_map() {
         .filter_map(|line| line.split_once(" r-xp")?.0.split_once('-'));
     let executable = Vec::from_iter(executable.map(|(start, end)| hex(start)..=hex(end)));
     for line in map.lines() {
-        let [start, bytes, name] = Vec::from_iter(line.split(' '))[..] else {
+        let [start, bytes, name] = Vec::from_iter(line.splitn(3, ' '))[..] else {
             panic!("{line}");
         };
         let ends = [hex(start), hex(start) + hex(bytes)];
@@ -42,7 +42,7 @@ fn launch_and_read_the_map() {
 #[test]
 fn the_map_names_each_kernels_code_if_it_is_asked_for() {
     for (value, expected) in [
-        ("1", "named asc_vf::profiled\n"),
+        ("1", "named asc_vf::profiled tests/codegen/perf.rs:10\n"),
         ("0", "no map\n"),
         ("", "no map\n"),
     ] {

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::sync::LazyLock;
 
+use asc_ir::Kernel;
+
 use super::Code;
 
 /// `perf` looks at this path and no other.
@@ -25,11 +27,12 @@ static MAP: LazyLock<Option<File>> = LazyLock::new(|| {
 
 impl Code {
     /// Adds this code to the map, if one is wanted.
-    pub(crate) fn name_for_perf(&self, kernel: &str) {
+    pub(crate) fn name_for_perf(&self, kernel: &Kernel) {
         if let (Some(mut map), Some(executable)) = (MAP.as_ref(), &self.executable) {
             let (start, bytes) = (executable.entry() as usize, executable.bytes);
+            let (name, place) = (&kernel.name, kernel.sites[kernel.site]);
             // One write, so that the lines of different threads do not mix.
-            let line = format!("{start:x} {bytes:x} asc_vf::{kernel}\n");
+            let line = format!("{start:x} {bytes:x} asc_vf::{name} {place}\n");
             map.write_all(line.as_bytes()).unwrap_or_else(warn);
         }
     }
