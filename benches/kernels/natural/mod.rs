@@ -10,6 +10,8 @@ mod b;
 mod c;
 mod d;
 mod data;
+mod e;
+mod f;
 #[path = "../../peers/natural/mod.rs"]
 mod plain;
 
@@ -24,6 +26,8 @@ pub const SETS: &[(&str, &[(&str, Make)])] = &[
     ("b", b::CASES),
     ("c", c::CASES),
     ("d", d::CASES),
+    ("e", e::CASES),
+    ("f", f::CASES),
 ];
 
 /// Names the first element that is further than `tolerance * (1 + |expected|)` from its match.

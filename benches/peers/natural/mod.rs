@@ -6,3 +6,5 @@ pub mod a;
 pub mod b;
 pub mod c;
 pub mod d;
+pub mod e;
+pub mod f;
