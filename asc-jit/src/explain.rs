@@ -2,163 +2,183 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use asc_ir::{
-    BinaryOp, Expr, Kernel, Location, Mode, Op, Site, Stmt, Threads, Ty, Value, Var, walk,
-};
+use asc_ir::{BinaryOp, Expr, Kernel, Location, Op, Site, Value, Var, any_stmt, walk};
 use cranelift_entity::EntityRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Definitions, Divergence, Root, Scope, Shape};
-use crate::vectorize::GangSize;
-use crate::{Options, pipeline};
+use crate::backend::spilled_vectors;
+use crate::lanes::{self, Inst, Label};
+use crate::pipeline::{self, Expecting};
+use crate::vectorize::{Access, Note, vectorize};
+use crate::{Backend, CompileError, Options};
 
-/// A report on the code that most blocks of a verified kernel run. Deep nesting needs a large stack.
-pub fn explain(kernel: &Kernel, options: &Options) -> String {
+/// A report on the code that most threads of a verified kernel run. Deep nesting needs a large stack.
+pub fn explain(kernel: &Kernel, options: &Options) -> Result<String, CompileError> {
     let declared_memories = kernel.memories.len();
     let mut kernel = kernel.clone();
     pipeline::tidy(&mut kernel, options);
-    let (kernel, declined) = pipeline::add_guards(kernel, true, options);
-    let mut notes = Notes::new();
-    let mut has_guard = false;
-    walk(&kernel.body, &mut |stmt| {
-        has_guard |= matches!(stmt.op, Op::Check { message, .. } if Some(message) == declined);
-        if stmt.op.is_barrier() {
-            let note = "split: every thread of the block gets here before any goes on";
-            notes
-                .entry(kernel.sites[stmt.site])
-                .or_default()
-                .insert(note.into());
+    let (kernel, plan) = pipeline::prepare(kernel, Expecting::UsualBlocks, options);
+    let lowered = vectorize(&kernel, &plan, options, true)?;
+    let mut explainer = Explainer::new(&kernel, declared_memories, options);
+    lanes::walk(&lowered.program.body, &mut |inst| {
+        if let Inst::Loop(label, body) = inst {
+            explainer
+                .spills
+                .extend(spilled_vectors(&lowered.program, body).map(|count| (*label, count)));
         }
     });
 
-    let kernel = pipeline::into_plain_regions(kernel, options);
-    let definitions = Definitions::of(&kernel);
-    let mut gangs = BTreeSet::new();
-    let mut explainer = Explainer {
-        kernel: &kernel,
-        definitions: &definitions,
-        declared_memories,
-        notes,
-        region: None,
+    let mut lines = BTreeMap::<Location, BTreeSet<String>>::new();
+    let split = |&site: &Site| {
+        (
+            site,
+            "split: every thread of the block gets here before any goes on".into(),
+        )
     };
-    explainer.statements(&kernel.body, &mut |region| {
-        let lanes = GangSize::of(&kernel, &definitions, region, options).lanes;
-        gangs.extend((region.mode == Mode::Simt && !region.body.is_empty()).then_some(lanes));
-        lanes
-    });
-
-    let bits = 32 * options.backend.features().lanes;
-    let mut text = format!(
-        "kernel `{}` at {}\n  {bits}-bit vectors",
-        kernel.name, kernel.sites[kernel.site]
-    );
-    if !gangs.is_empty() {
-        let sizes: Vec<String> = gangs.iter().map(u32::to_string).collect();
-        text += &format!(", {} threads at a time", sizes.join(" or "));
+    let notes = lowered
+        .notes
+        .iter()
+        .filter_map(|(site, note)| Some((*site, explainer.text(note)?)));
+    for (site, text) in plan.splits.iter().map(split).chain(notes) {
+        lines.entry(kernel.sites[site]).or_default().insert(text);
     }
-    if has_guard {
+
+    let backend = if options.backend == Backend::Avx2 {
+        "avx2"
+    } else {
+        "cranelift"
+    };
+    let (location, bits) = (
+        kernel.sites[kernel.site],
+        32 * options.backend.features().lanes,
+    );
+    let mut text = format!(
+        "kernel `{}` at {location}\n  {backend} back end, {bits}-bit vectors",
+        kernel.name
+    );
+    let gangs = BTreeSet::from_iter(lowered.notes.iter().filter_map(|(_, note)| match note {
+        Note::Gang(lanes) => Some(*lanes),
+        _ => None,
+    }));
+    if !gangs.is_empty() {
+        let sizes = Vec::from_iter(gangs.iter().map(u32::to_string)).join(" or ");
+        text += &format!(
+            ", {sizes} {} at a time",
+            if sizes == "1" { "thread" } else { "threads" }
+        );
+    }
+    if let Some(fusion) = plan.fusion.filter(|fusion| fusion.most_blocks > 1) {
+        text += &format!(
+            "\n  up to {} neighbouring blocks run as one",
+            fusion.most_blocks
+        );
+    }
+    if any_stmt(
+        &kernel.body,
+        &|op| matches!(op, Op::Check { message, .. } if Some(*message) == plan.declined),
+    ) {
         text +=
             "\n  bounds and edges are tested once a block; one that fails runs a slower version";
     }
-    for (location, notes) in &explainer.notes {
+    if !plan.rare.is_empty() {
+        text += "\n  bounds and edges are tested once for each span of a row; threads that fail run a slower version";
+    }
+    for (location, notes) in &lines {
         notes
             .iter()
             .for_each(|note| text += &format!("\n{location}: {note}"));
     }
-    text + "\n"
-}
-
-type Notes = BTreeMap<Location, BTreeSet<String>>;
-
-/// What is known of the region that is being explained.
-struct Region {
-    divergence: Divergence,
-    sites: FxHashMap<Value, Site>,
-    /// A write of a varying value to each variable that has one.
-    varying_writes: FxHashMap<Var, Value>,
+    Ok(text + "\n")
 }
 
 struct Explainer<'a> {
     kernel: &'a Kernel,
-    definitions: &'a Definitions,
+    definitions: Definitions,
     /// Later allocations are the compiler's own.
     declared_memories: usize,
-    notes: Notes,
-    region: Option<Region>,
+    /// Where each value that is neither uniform nor affine is defined.
+    varying: FxHashMap<Value, Site>,
+    /// A write of such a value to each variable that has one.
+    varying_writes: FxHashMap<Var, Value>,
+    /// For each innermost loop.
+    spills: FxHashMap<Label, usize>,
 }
 
-impl Explainer<'_> {
-    fn statements(&mut self, body: &[Stmt], gang_lanes: &mut impl FnMut(&Threads) -> u32) {
-        for stmt in body {
-            if let Op::Threads(region) = &stmt.op {
-                self.enter(region, gang_lanes(region));
-            }
-            if let Some(note) = self.note(&stmt.op) {
-                self.notes
-                    .entry(self.kernel.sites[stmt.site])
-                    .or_default()
-                    .insert(note);
-            }
-            stmt.op
-                .bodies()
-                .for_each(|body| self.statements(body, gang_lanes));
-            self.region.take_if(|_| matches!(stmt.op, Op::Threads(_)));
-        }
-    }
-
-    fn enter(&mut self, region: &Threads, lanes: u32) {
-        let divergence = Divergence::of(self.kernel, self.definitions, region, Scope::Gang(lanes));
-        let (mut sites, mut varying_writes) = (FxHashMap::default(), FxHashMap::default());
-        walk(&region.body, &mut |stmt| match stmt.op {
-            Op::Let(value, _) => _ = sites.insert(value, stmt.site),
-            Op::Set(var, value) if divergence.shape(value) == Shape::Varying => {
-                _ = varying_writes.entry(var).or_insert(value)
-            }
-            _ => {}
+impl<'a> Explainer<'a> {
+    fn new(kernel: &'a Kernel, declared_memories: usize, options: &Options) -> Self {
+        let definitions = Definitions::of(kernel);
+        let (mut varying, mut varying_writes) = (FxHashMap::default(), FxHashMap::default());
+        walk(&kernel.body, &mut |stmt| {
+            let Op::Threads(region) = &stmt.op else {
+                return;
+            };
+            let divergence = Divergence::of(
+                kernel,
+                &definitions,
+                region,
+                Scope::Gang(options.backend.features().lanes),
+            );
+            walk(&region.body, &mut |stmt| match stmt.op {
+                Op::Let(value, _) if divergence.shape(value) == Shape::Varying => {
+                    _ = varying.insert(value, stmt.site)
+                }
+                Op::Set(var, value) if varying.contains_key(&value) => {
+                    _ = varying_writes.entry(var).or_insert(value)
+                }
+                _ => {}
+            });
         });
-        self.region = Some(Region {
-            divergence,
-            sites,
+        Explainer {
+            kernel,
+            definitions,
+            declared_memories,
+            varying,
             varying_writes,
-        });
-    }
-
-    fn shape(&self, value: Value) -> Shape {
-        self.region
-            .as_ref()
-            .map_or(Shape::UNIFORM, |region| region.divergence.shape(value))
+            spills: FxHashMap::default(),
+        }
     }
 
     fn is_compilers_own(&self, pointer: Value) -> bool {
         matches!(self.definitions.root(pointer), Root::Memory(memory) if memory.index() >= self.declared_memories)
     }
 
-    fn note(&self, op: &Op) -> Option<String> {
-        match *op {
-            Op::Let(_, Expr::Load(ty, pointer)) => self.access("load", ty, pointer),
-            Op::Store(pointer, value) => self.access("store", self.kernel.ty(value), pointer),
-            Op::Let(
-                value,
-                Expr::Atomic(_, pointer, _)
-                | Expr::AtomicLoad(_, pointer)
-                | Expr::CompareExchange(pointer, ..),
-            ) => self
-                .access("atomic", self.kernel.ty(value), pointer)
-                .map(|note| note + "; one thread at a time"),
-            Op::If { cond, cold, .. }
-                if !self.shape(cond).is_uniform() && !self.is_bookkeeping(cond) =>
-            {
-                Some(
-                    if cold {
-                        "divergent branch to a rare case"
-                    } else {
-                        "divergent branch"
+    fn text(&self, note: &Note) -> Option<String> {
+        Some(match *note {
+            Note::Access { pointer, .. } if self.is_compilers_own(pointer) => return None,
+            Note::Access {
+                pointer,
+                shape,
+                writes,
+                how,
+            } => {
+                let how = match how {
+                    Access::Uniform => "uniform".into(),
+                    Access::Contiguous => "contiguous".into(),
+                    Access::Shuffled => "wide accesses and shuffles".into(),
+                    Access::OneThread => "a thread at a time".into(),
+                    Access::Gathered => format!("gathered, as {}", self.reason(pointer, shape)),
+                    Access::LaneByLane => {
+                        format!("lane by lane, as {}", self.reason(pointer, shape))
                     }
-                    .into(),
-                )
+                };
+                format!("{}: {how}", if writes { "store" } else { "load" })
             }
-            _ => None,
-        }
+            Note::Atomic => "atomic: one thread at a time".into(),
+            Note::Branch { cond, .. } if self.is_bookkeeping(cond) => return None,
+            Note::Branch { cold: true, .. } => "divergent branch to a rare case".into(),
+            Note::Branch { .. } => "divergent branch".into(),
+            Note::CheckInLoop => "bounds check: stays in the loop".into(),
+            Note::LaneByLane => "arithmetic: lane by lane".into(),
+            Note::LaneByLaneIfLarge => {
+                "arithmetic: lane by lane where a value needs more than 32 bits".into()
+            }
+            Note::Loop(label) => match self.spills.get(&label)? {
+                0 => "loop: spills no vectors".into(),
+                count => format!("loop: spills about {count} of its vectors"),
+            },
+            Note::Gang(_) => return None,
+        })
     }
 
     /// Whether `cond` only asks if the thread sits out a stretch between barriers.
@@ -170,57 +190,37 @@ impl Explainer<'_> {
             && self.kernel.as_constant(running) == Some(crate::reshape::RUNNING.into())
     }
 
-    fn access(&self, verb: &str, ty: Ty, pointer: Value) -> Option<String> {
-        if self.is_compilers_own(pointer) {
-            return None;
+    fn reason(&self, pointer: Value, shape: Shape) -> String {
+        match (shape.stride(), self.cause(pointer)) {
+            (None, Some(cause)) => format!("the index depends on {cause}"),
+            (stride, _) => format!(
+                "neighbouring threads are {} bytes apart",
+                stride.unwrap_or(0) as i64
+            ),
         }
-        let size = i64::from(ty.bytes());
-        Some(
-            match self.shape(pointer).stride().map(|stride| stride as i64) {
-                Some(0) => format!("{verb}: uniform"),
-                Some(stride) if stride == size => format!("{verb}: contiguous"),
-                Some(stride) => {
-                    format!("{verb}: gathered, as neighbouring threads are {stride} bytes apart")
-                }
-                None => format!(
-                    "{verb}: gathered, as the index depends on {}",
-                    self.cause(pointer)
-                ),
-            },
-        )
     }
 
     /// The first value, on the way to a varying one, that is neither uniform nor affine.
-    fn cause(&self, mut value: Value) -> String {
-        let region = self
-            .region
-            .as_ref()
-            .expect("only a region has varying values");
+    fn cause(&self, mut value: Value) -> Option<String> {
         let mut seen = FxHashSet::default();
         loop {
-            let expr = self
-                .definitions
-                .get(value)
-                .expect("a varying value has a definition");
+            let (expr, site) = (self.definitions.get(value)?, *self.varying.get(&value)?);
             let mut earlier = None;
             match expr {
-                Expr::Get(var) => earlier = region.varying_writes.get(&var).copied(),
-                _ if expr.is_pure() => {
-                    expr.for_each_operand(|operand| {
-                        earlier =
-                            earlier.or((self.shape(operand) == Shape::Varying).then_some(operand))
-                    });
-                }
+                Expr::Get(var) => earlier = self.varying_writes.get(&var).copied(),
+                _ if expr.is_pure() => expr.for_each_operand(|operand| {
+                    earlier = earlier.or(self.varying.contains_key(&operand).then_some(operand));
+                }),
                 _ => {}
             }
             match earlier.filter(|&earlier| seen.insert(earlier)) {
                 Some(earlier) => value = earlier,
                 None => {
-                    return format!(
+                    return Some(format!(
                         "{} on line {}",
                         self.describe(expr),
-                        self.kernel.sites[region.sites[&value]].line
-                    );
+                        self.kernel.sites[site].line
+                    ));
                 }
             }
         }

@@ -16,6 +16,8 @@ pub struct Header {
     /// The block that is running.
     pub block: [u32; 3],
     pub grid: [u32; 3],
+    /// One if this call runs every block of the launch.
+    pub is_alone: u32,
     pub dynamic_shared_bytes: u64,
     /// The index of the report that is being made.
     pub report: u32,

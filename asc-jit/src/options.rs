@@ -17,6 +17,26 @@ pub struct Options {
     pub guard_blocks: bool,
     /// Decides them once for a trip of a loop, and interchanges strided loops.
     pub guard_loops: bool,
+    /// Decides them for each span of a row, in which divisions and clamps are affine too.
+    pub guard_spans: bool,
+    /// Runs neighbouring blocks as one. It needs `guard_spans`.
+    pub fuse: bool,
+    /// Keeps offsets in 32 bits for launches whose buffers are under 2 GiB.
+    pub small_buffers: bool,
+    /// Works on 64-bit integers in 32-bit lanes where they fit.
+    pub narrow_lanes: bool,
+    /// Follows the lanes' patterns, and makes neighbouring accesses wide ones and shuffles.
+    pub shuffle: bool,
+    /// Gives several lanes to a thread that does the same for neighbouring elements.
+    pub spread: bool,
+    /// Runs gangs in an order that makes a barrier needless.
+    pub order_gangs: bool,
+    /// Multiplies pairs of 16-bit values in one instruction.
+    pub pair_products: bool,
+    /// Runs a region a thread at a time where that looks faster.
+    pub single_threads: bool,
+    /// Makes atomics plain instructions in a launch that one worker runs.
+    pub lone_atomics: bool,
     /// Keeps a counter uniform in a loop that threads leave on different trips.
     pub share_counters: bool,
     /// Unrolls a short loop over gangs.
@@ -51,6 +71,16 @@ impl Options {
             passes: Switches::from_fn(&mut choose),
             guard_blocks: choose(),
             guard_loops: choose(),
+            guard_spans: choose(),
+            fuse: choose(),
+            small_buffers: choose(),
+            narrow_lanes: choose(),
+            spread: choose(),
+            order_gangs: choose(),
+            pair_products: choose(),
+            shuffle: choose(),
+            single_threads: choose(),
+            lone_atomics: choose(),
             share_counters: choose(),
             unroll_gangs: choose(),
             prefetch: choose(),

@@ -2,11 +2,16 @@
 
 use std::sync::OnceLock;
 
-use asc_ir::{BinaryOp, Builder, Expr, Kernel, Location, MessageId, Op, UnaryOp, any_stmt, math};
+use asc_ir::{
+    BinaryOp, Builder, Expr, Kernel, Label, Location, MessageId, Op, Site, UnaryOp, any_stmt, math,
+    walk,
+};
+use cranelift_entity::EntitySet;
 
 use crate::aligned::AlignedBytes;
 use crate::backend::{self, Code};
 use crate::frame::Report;
+use crate::reshape::Fusion;
 use crate::stack::try_on_large_stack;
 use crate::vectorize::vectorize;
 use crate::{Backend, CompileError, Options, Switches, reshape, simplify, speculate};
@@ -15,16 +20,46 @@ use crate::{Backend, CompileError, Options, Switches, reshape, simplify, specula
 pub struct Compiled {
     /// What runs first. It may decline a block that does not meet its guard.
     pub(crate) usual: Version,
-    /// The code without a guard, made when a block first needs it.
-    general: OnceLock<Result<Version, CompileError>>,
-    kernel: Kernel,
+    /// The code for [`Expecting::SmallBuffers`] and [`Expecting::Nothing`], made when first needed.
+    others: [OnceLock<Result<Version, CompileError>>; 2],
+    pub(crate) kernel: Kernel,
     options: Options,
+}
+
+/// What a version of a kernel takes for granted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Expecting {
+    /// That each buffer is under [`SMALL_BUFFER_BYTES`], and that most blocks meet a guard.
+    UsualBlocks,
+    SmallBuffers,
+    Nothing,
+}
+
+/// An offset in a smaller buffer fits 32 signed bits, with room for a displacement.
+pub(crate) const SMALL_BUFFER_BYTES: u64 = (1 << 31) - (1 << 24);
+
+/// What the passes tell the vectoriser.
+#[derive(Default)]
+pub(crate) struct Plan {
+    pub has_small_buffers: bool,
+    /// Whether what follows a block's input in memory is likely to be read soon.
+    pub is_streaming: bool,
+    /// The message of the checks that decline a block.
+    pub declined: Option<MessageId>,
+    pub fusion: Option<Fusion>,
+    /// The exits of the regions for threads that fail the guard of a span.
+    pub rare: EntitySet<Label>,
+    /// Those of the regions in which several lanes stand for one thread.
+    pub spread: EntitySet<Label>,
+    /// Where the barriers were.
+    pub splits: Vec<Site>,
 }
 
 pub(crate) struct Version {
     pub code: Code,
     pub frame_bytes: u32,
     pub reports: Vec<Report>,
+    pub fusion: Option<Fusion>,
     /// The constant tables, whose addresses are in the code.
     _tables: Vec<AlignedBytes>,
 }
@@ -33,20 +68,24 @@ pub(crate) struct Version {
 pub fn compile(kernel: &Kernel, options: &Options) -> Result<Compiled, CompileError> {
     let mut kernel = kernel.clone();
     tidy(&mut kernel, options);
-    let usual = version(&kernel, true, options)?;
+    let usual = version(&kernel, Expecting::UsualBlocks, options)?;
     Ok(Compiled {
         usual,
-        general: OnceLock::new(),
+        others: Default::default(),
         kernel,
         options: *options,
     })
 }
 
 impl Compiled {
-    pub(crate) fn general(&self) -> Result<&Version, &CompileError> {
-        let build = || version(&self.kernel, false, &self.options);
-        self.general
-            .get_or_init(|| try_on_large_stack(build).map_err(CompileError::Codegen)?)
+    pub(crate) fn version(&self, expecting: Expecting) -> Result<&Version, &CompileError> {
+        let build = || version(&self.kernel, expecting, &self.options);
+        let cell = match expecting {
+            Expecting::UsualBlocks => return Ok(&self.usual),
+            Expecting::SmallBuffers => &self.others[0],
+            Expecting::Nothing => &self.others[1],
+        };
+        cell.get_or_init(|| try_on_large_stack(build).map_err(CompileError::Codegen)?)
             .as_ref()
     }
 
@@ -61,7 +100,10 @@ impl Compiled {
 
     /// Compiles now the code that would otherwise wait for a block that needs it.
     pub fn finish(&self) -> Result<(), CompileError> {
-        self.general().map(|_| ()).map_err(Clone::clone)
+        self.version(Expecting::SmallBuffers)
+            .and(self.version(Expecting::Nothing))
+            .map(|_| ())
+            .map_err(Clone::clone)
     }
 }
 
@@ -88,45 +130,74 @@ pub(crate) fn tidy(kernel: &mut Kernel, options: &Options) {
     );
 }
 
-/// The kernel with its guards, and the message of the checks that decline a block.
-pub(crate) fn add_guards(
+/// Runs the passes on a kernel that has been tidied, up to the form that is vectorised.
+pub(crate) fn prepare(
     mut kernel: Kernel,
-    guess: bool,
+    expecting: Expecting,
     options: &Options,
-) -> (Kernel, Option<MessageId>) {
+) -> (Kernel, Plan) {
     let has = |kernel: &Kernel, test: fn(&Op) -> bool| any_stmt(&kernel.body, &test);
-    let mut declined = None;
-    if options.share_counters && has(&kernel, |op| matches!(op, Op::Loop(..))) {
+    let has_loop = has(&kernel, |op| matches!(op, Op::Loop(..)));
+    let mut plan = Plan {
+        has_small_buffers: options.small_buffers && expecting != Expecting::Nothing,
+        is_streaming: !has_loop,
+        ..Plan::default()
+    };
+    if options.share_counters && has_loop {
         kernel = speculate::share_counters(kernel);
     }
-    if options.guard_blocks {
-        let guarded = speculate::assume_for_block(kernel, guess);
-        (kernel, declined) = (guarded.0, Some(guarded.1));
+    if options.fuse && options.guard_spans && !speculate::strides_across_block(&kernel) {
+        (kernel, plan.fusion) = reshape::fuse_blocks(kernel);
     }
-    if options.guard_loops && has(&kernel, |op| matches!(op, Op::Loop(..))) {
+    if options.guard_blocks && plan.fusion.is_none() {
+        let (guarded, declined) =
+            speculate::assume_for_block(kernel, expecting == Expecting::UsualBlocks);
+        (kernel, plan.declined) = (guarded, Some(declined));
         tidy(&mut kernel, options);
+    }
+    if options.guard_loops && plan.fusion.is_none() && has_loop {
         kernel = speculate::version_loops(kernel);
-    }
-    if has(&kernel, Op::is_barrier) {
         tidy(&mut kernel, options);
     }
-    (kernel, declined)
-}
-
-/// The kernel as it is vectorised.
-pub(crate) fn into_plain_regions(kernel: Kernel, options: &Options) -> Kernel {
-    let mut kernel = reshape::split_regions(kernel);
+    walk(&kernel.body, &mut |stmt| {
+        plan.splits
+            .extend(stmt.op.is_barrier().then_some(stmt.site))
+    });
+    let lanes = options.backend.features().lanes;
+    kernel = reshape::split_regions(kernel, options);
     if !options.backend.features().half_floats {
         kernel = expand_half_floats(kernel);
+    }
+    if options.guard_spans {
+        tidy(&mut kernel, options);
+        if options.narrow && plan.fusion.is_none() {
+            kernel = reshape::narrow_regions(kernel);
+        }
+        (kernel, plan.rare) = speculate::cut_into_spans(kernel, lanes, plan.fusion.is_some());
     }
     simplify(&mut kernel, &options.passes);
     if options.narrow {
         kernel = reshape::narrow_regions(kernel);
     }
-    kernel
+    if options.spread {
+        (kernel, plan.spread) = reshape::spread_threads(kernel, lanes, &plan.rare);
+    }
+    if !plan.spread.is_empty() {
+        simplify(&mut kernel, &options.passes);
+    }
+    if cfg!(debug_assertions)
+        && let Err(error) = asc_ir::verify(&kernel)
+    {
+        panic!("{error}\n{kernel}");
+    }
+    (kernel, plan)
 }
 
-fn version(kernel: &Kernel, guess: bool, options: &Options) -> Result<Version, CompileError> {
+fn version(
+    kernel: &Kernel,
+    expecting: Expecting,
+    options: &Options,
+) -> Result<Version, CompileError> {
     let on_cranelift = Options {
         backend: Backend::Host,
         ..*options
@@ -135,26 +206,25 @@ fn version(kernel: &Kernel, guess: bool, options: &Options) -> Result<Version, C
         eprintln!("; Cranelift's form follows. It runs only with ASC_BACKEND=cranelift.");
         let mut only_clif = on_cranelift;
         (only_clif.dump_lanes, only_clif.listings.asm) = (false, false);
-        if let Err(error) = translate(kernel.clone(), guess, &only_clif) {
+        if let Err(error) = translate(kernel.clone(), expecting, &only_clif) {
             eprintln!("; {error}");
         }
     }
-    match translate(kernel.clone(), guess, options) {
+    match translate(kernel.clone(), expecting, options) {
         Err(_) if options.fall_back && options.backend != on_cranelift.backend => {
-            translate(kernel.clone(), guess, &on_cranelift)
+            translate(kernel.clone(), expecting, &on_cranelift)
         }
         result => result,
     }
 }
 
-fn translate(kernel: Kernel, guess: bool, options: &Options) -> Result<Version, CompileError> {
-    let (kernel, declined) = add_guards(kernel, guess, options);
-    let kernel = into_plain_regions(kernel, options);
-    debug_assert_eq!(
-        asc_ir::verify(&kernel).map_err(|error| format!("{error}\n{kernel}")),
-        Ok(())
-    );
-    let lowered = vectorize(&kernel, declined, options.backend.features(), options)?;
+fn translate(
+    kernel: Kernel,
+    expecting: Expecting,
+    options: &Options,
+) -> Result<Version, CompileError> {
+    let (kernel, plan) = prepare(kernel, expecting, options);
+    let lowered = vectorize(&kernel, &plan, options, false)?;
     if options.dump_lanes {
         eprintln!("{kernel}\n{}", lowered.program);
     }
@@ -165,10 +235,10 @@ fn translate(kernel: Kernel, guess: bool, options: &Options) -> Result<Version, 
         .flatten()
         .filter(|_| options.dump)
     {
-        let which = if guess {
-            ""
-        } else {
-            ", for blocks that fail the guard"
+        let which = match expecting {
+            Expecting::UsualBlocks => "",
+            Expecting::SmallBuffers => ", for blocks that fail the guard",
+            Expecting::Nothing => ", for buffers of 2 GiB or more",
         };
         eprintln!("; {}{which}\n{text}", kernel.name);
     }
@@ -176,6 +246,7 @@ fn translate(kernel: Kernel, guess: bool, options: &Options) -> Result<Version, 
         code,
         frame_bytes: lowered.frame_bytes,
         reports: lowered.reports,
+        fusion: plan.fusion,
         _tables: lowered.tables,
     })
 }

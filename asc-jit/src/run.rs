@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use asc_ir::FaultKind;
 use asc_ir::launch::{Fault, Launch};
+use asc_ir::{FaultKind, Param};
 
 use crate::aligned::{AlignedBytes, with_frame};
 use crate::frame::{Header, Report, status};
-use crate::pipeline::{Compiled, Version};
+use crate::pipeline::{Compiled, Expecting, SMALL_BUFFER_BYTES, Version};
+use crate::reshape::Fusion;
 use crate::stack::try_on_large_stack;
 
 /// Code that spills more than this gets a stack of its own, as the caller's may be small.
@@ -30,22 +31,47 @@ impl Compiled {
     /// its parameter allows, and the kernel must check its own accesses. The blocks must be in the
     /// grid, and the dynamic shared memory within its limit.
     pub unsafe fn run(&self, launch: &Launch, blocks: Range<u64>) -> Result<(), Fault> {
+        let is_alone = blocks.end - blocks.start
+            == launch
+                .grid
+                .iter()
+                .map(|&extent| u64::from(extent))
+                .product::<u64>();
+        let call = |expecting, blocks| {
+            let version = self
+                .version(expecting)
+                .map_err(|error| self.unsupported(error.to_string()))?;
+            // SAFETY: the caller's promise, and the version suits the buffers.
+            unsafe { self.call(version, launch, blocks, is_alone) }
+        };
+        let first = if self.has_small_buffers(launch) {
+            Expecting::UsualBlocks
+        } else {
+            Expecting::Nothing
+        };
         let mut next = blocks.start;
         while next < blocks.end {
-            // SAFETY: the caller's promise.
-            let Ended::Declined(left) =
-                (unsafe { self.call(&self.usual, launch, next..blocks.end) })?
-            else {
+            let Ended::Declined(left) = call(first, next..blocks.end)? else {
                 break;
             };
             next = blocks.end - left + 1;
-            let general = self
-                .general()
-                .map_err(|error| self.unsupported(error.to_string()))?;
-            // SAFETY: as above.
-            unsafe { self.call(general, launch, next - 1..next) }?;
+            call(Expecting::SmallBuffers, next - 1..next)?;
         }
         Ok(())
+    }
+
+    fn has_small_buffers(&self, launch: &Launch) -> bool {
+        let lengths = launch.args.iter().skip(1);
+        self.kernel
+            .params
+            .iter()
+            .zip(lengths)
+            .all(|(param, length)| match *param {
+                Param::Buffer { element_size, .. } => {
+                    length.saturating_mul(element_size.into()) < SMALL_BUFFER_BYTES
+                }
+                Param::Scalar(_) => true,
+            })
     }
 
     fn unsupported(&self, reason: String) -> Fault {
@@ -60,6 +86,7 @@ impl Compiled {
         version: &Version,
         launch: &Launch,
         blocks: Range<u64>,
+        is_alone: bool,
     ) -> Result<Ended, Fault> {
         let entry = version
             .code
@@ -85,6 +112,7 @@ impl Compiled {
                         launch.block_position(blocks.start)
                     },
                     grid: launch.grid,
+                    is_alone: is_alone.into(),
                     dynamic_shared_bytes: launch.dynamic_shared_bytes.into(),
                     report: 0,
                     report_args: 0,
@@ -92,7 +120,7 @@ impl Compiled {
                 match entry(header.cast()) {
                     status::DONE => Ok(Ended::Done),
                     status::DECLINED => Ok(Ended::Declined((*header).remaining)),
-                    _ => Err(fault(header)),
+                    _ => Err(fault(header, version.fusion)),
                 }
             }
         };
@@ -129,13 +157,16 @@ unsafe fn read_report<'a>(header: *const Header) -> (&'a Report, Vec<u64>) {
 /// # Safety
 ///
 /// As for [`read_report`].
-unsafe fn fault(header: *const Header) -> Fault {
+unsafe fn fault(header: *const Header, fusion: Option<Fusion>) -> Fault {
     // SAFETY: the caller's promise.
-    let ((report, args), block) = unsafe { (read_report(header), (*header).block) };
-    let (args, thread) = match args.split_last_chunk::<3>().filter(|_| report.names_thread) {
+    let ((report, args), mut block) = unsafe { (read_report(header), (*header).block) };
+    let (args, mut thread) = match args.split_last_chunk::<3>().filter(|_| report.names_thread) {
         Some((args, thread)) => (args, Some(thread.map(|at| at as u32))),
         None => (&args[..], None),
     };
+    if let (Some([x, ..]), Some(Fusion { width, .. })) = (&mut thread, fusion) {
+        (block[0], *x) = (block[0] + *x / width, *x % width);
+    }
     Fault {
         kind: report.fault.unwrap_or(FaultKind::Panic),
         message: report.message.render(args),

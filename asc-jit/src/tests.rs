@@ -77,7 +77,9 @@ fn cranelift_takes_over_a_kernel_that_the_wide_back_end_fails_on() {
     assert!(matches!(compile(false), Err(CompileError::Codegen(_))));
     let code = compile(true).unwrap();
     assert!(!code.asm().unwrap().contains("ymm"));
-    let general = code.general().unwrap();
+    let general = code
+        .version(crate::pipeline::Expecting::SmallBuffers)
+        .unwrap();
     assert!(!general.code.asm.as_ref().unwrap().contains("ymm"));
     // `0x6400` is 1024, where neighbouring `f16`s are one apart.
     let halves = counting().map(|step| 0x6400 + step);

@@ -101,10 +101,9 @@ pub(crate) fn explain(
     shared_bytes: usize,
 ) -> Result<String, Fault> {
     let explain = || {
-        Ok(asc_jit::explain(
-            &lower(source, block, Traps::default(), shared_bytes)?,
-            &options(source)?,
-        ))
+        let kernel = lower(source, block, Traps::default(), shared_bytes)?;
+        asc_jit::explain(&kernel, &options(source)?)
+            .map_err(|error| internal(source, &error.to_string()))
     };
     let explained =
         asc_jit::on_large_stack(explain).map_err(|error| internal(source, &error.to_string()))?;

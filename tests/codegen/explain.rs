@@ -26,10 +26,11 @@ fn mixed(y: &mut [f32], x: &[f32], order: &[u32], width: u32) {
     let from = order[i]; // order
     let scale = x[0]; // scale
     let picked = x[from + 1]; // picked
-    let sparse = x[i * 8]; // sparse
+    let sparse = x[i * 64]; // sparse
+    let paired = x[i * 2] + x[i * 2 + 1]; // paired
     let column = x[i * width]; // column
     let s = shared::<[f32; 64]>();
-    s[thread_idx().x] = picked + sparse + column;
+    s[thread_idx().x] = picked + sparse + paired + column;
     asc_syncthreads(); // barrier
     if scale * s[63 - thread_idx().x] > 0.0 {
         y[i] = 1.0; // taken
@@ -52,8 +53,9 @@ fn each_access_branch_and_split_is_listed_at_its_line() {
     assert_note(
         &report,
         "sparse",
-        "load: gathered, as neighbouring threads are 32 bytes apart",
+        "load: gathered, as neighbouring threads are 256 bytes apart",
     );
+    assert_note(&report, "paired", "load: wide accesses and shuffles");
     assert_note(
         &report,
         "column",
@@ -106,6 +108,31 @@ fn every_kind_of_kernel_is_explained() {
         "scalar",
         "store: uniform",
     );
+}
+
+#[simt_vf]
+fn chased(y: &mut [f32], x: &[f32], next: &[u32], large: &[u64], trips: u32) {
+    let (mut at, mut sum) = (global_id() as u32, 0.0);
+    for _ in 0..trips {
+        at = next[at]; // chased
+        sum += expf(sinf(x[global_id()] + at as f32));
+    }
+    let quotient = large[global_id()] / 1_000_003; // divided
+    y[global_id()] = sum + quotient as f32;
+}
+
+#[test]
+fn the_back_end_and_what_stays_slow_are_named() {
+    let report = chased(&mut [], &[], &[], &[], 0).explain(1, 64).unwrap();
+    let header = report.lines().nth(1).unwrap();
+    assert!(
+        header.contains(" back end, ") && header.contains("-bit vectors, "),
+        "{report}"
+    );
+    assert_note(&report, "chased", "bounds check: stays in the loop");
+    assert_note(&report, "divided", "arithmetic: lane by lane");
+    let spills = format!(":{}: loop: spills", line_of("chased") - 1);
+    assert!(report.contains(&spills), "{report}");
 }
 
 #[test]

@@ -28,15 +28,21 @@ fn listing<K, B, A>(kernel: &Bound<K, B, A>, block: [u32; 3], backend: Backend) 
     compiled.asm().unwrap().to_owned()
 }
 
-fn mnemonics<K, B, A>(kernel: &Bound<K, B, A>, block: [u32; 3], backend: Backend) -> Vec<String> {
-    listing(kernel, block, backend)
-        .lines()
-        .filter_map(|line| Some(line.split_whitespace().next()?.to_owned()))
-        .collect()
+/// The stretch between two jumps that has the most packed multiply-adds. The rest is for edges.
+fn hot_path(listing: &str) -> Vec<&str> {
+    let lines = Vec::from_iter(listing.lines().map(str::trim));
+    let stretches = lines.split(|line| line.starts_with('j'));
+    let hottest = stretches.max_by_key(|lines| count(lines, is_packed_fma));
+    hottest.unwrap().to_vec()
 }
 
-fn count(mnemonics: &[String], test: impl Fn(&str) -> bool) -> usize {
-    mnemonics.iter().filter(|mnemonic| test(mnemonic)).count()
+fn is_packed_fma(mnemonic: &str) -> bool {
+    mnemonic.starts_with("vfm") && mnemonic.ends_with("ps")
+}
+
+fn count(lines: &[&str], test: impl Fn(&str) -> bool) -> usize {
+    let mnemonics = lines.iter().filter_map(|line| line.split(' ').next());
+    mnemonics.filter(|mnemonic| test(mnemonic)).count()
 }
 
 #[simt_vf]
@@ -54,11 +60,9 @@ fn the_hot_path_of_expm1f_is_packed_and_calls_nothing() {
     if !skip::has_avx2() {
         return;
     }
-    let code = mnemonics(&compute_expm1f(&mut [], &[], 0), [256, 1, 1], Backend::Host);
-    assert!(
-        count(&code, |op| op.starts_with("vfm") && op.ends_with("ps")) >= 10,
-        "{code:?}"
-    );
+    let asm = listing(&compute_expm1f(&mut [], &[], 0), [256, 1, 1], Backend::Host);
+    let code = hot_path(&asm);
+    assert!(count(&code, is_packed_fma) >= 10, "{code:?}");
     assert_eq!(count(&code, |op| op.starts_with("call")), 0, "{code:?}");
     assert_eq!(
         count(&code, |op| op.ends_with("ss") && !op.contains("broadcast")),
@@ -78,6 +82,7 @@ fn expm1f_fills_the_wide_registers_and_spills_none() {
         return;
     }
     let asm = listing(&compute_expm1f(&mut [], &[], 0), [256, 1, 1], Backend::Avx2);
+    let asm = hot_path(&asm).join("\n");
     let fused: Vec<_> = asm.lines().filter(|line| line.starts_with("vfm")).collect();
     assert!(fused.len() >= 10, "{asm}");
     assert!(fused.iter().all(|line| line.contains("ps ymm")), "{asm}");

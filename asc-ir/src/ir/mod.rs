@@ -151,6 +151,8 @@ pub struct Kernel {
     pub messages: PrimaryMap<MessageId, Message>,
     /// Source positions.
     pub sites: PrimaryMap<Site, Location>,
+    /// The greatest bound that a region may have: [`MAX_THREADS`], until the JIT makes more of them.
+    pub most_threads: u32,
     values: PrimaryMap<Value, ValueInfo>,
     constants: FxHashMap<(Ty, u64), Value>,
 }
@@ -170,6 +172,7 @@ impl Kernel {
             memories: PrimaryMap::new(),
             messages: PrimaryMap::new(),
             sites,
+            most_threads: MAX_THREADS,
             values: PrimaryMap::new(),
             constants: FxHashMap::default(),
         }

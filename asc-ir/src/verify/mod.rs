@@ -18,7 +18,7 @@
 //!   past a region.
 //!
 //! Regions
-//! - Regions do not nest. Their bound is from 1 to [`MAX_THREADS`](crate::MAX_THREADS), and the
+//! - Regions do not nest. Their bound is from 1 to [`Kernel::most_threads`], and the
 //!   constant extents are not zero and keep within it.
 //! - A lockstep region is [`LOCKSTEP_LANES`](crate::LOCKSTEP_LANES) by 1 by 1.
 //! - Thread positions, ballots and shuffles stand in a region. Barriers, tile syncs and the

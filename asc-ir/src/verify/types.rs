@@ -2,8 +2,7 @@
 
 use super::Verdict;
 use crate::{
-    AtomicOp, BinaryOp, Expr, Kernel, LOCKSTEP_LANES, MAX_THREADS, Mode, Op, Threads, Ty, Value,
-    WARP_SIZE,
+    AtomicOp, BinaryOp, Expr, Kernel, LOCKSTEP_LANES, Mode, Op, Threads, Ty, Value, WARP_SIZE,
 };
 
 pub(super) fn statement(kernel: &Kernel, op: &Op) -> Verdict {
@@ -85,10 +84,10 @@ fn shape(kernel: &Kernel, region: &Threads) -> Verdict {
     for extent in region.shape {
         has_type(kernel, extent, Ty::U32)?;
     }
-    let bound = region.max_threads;
+    let (bound, most) = (region.max_threads, kernel.most_threads);
     ensure!(
-        (1..=MAX_THREADS).contains(&bound),
-        "the bound must be from 1 to {MAX_THREADS}"
+        (1..=most).contains(&bound),
+        "the bound must be from 1 to {most}"
     );
     let known = region.shape.map(|extent| kernel.as_constant(extent));
     let least: u128 = known.into_iter().flatten().map(u128::from).product();

@@ -1,7 +1,9 @@
 //! What defines each value, and what that alone tells about it.
 
-use asc_ir::{BinaryOp, Expr, Kernel, Memory, Op, Value, walk};
-use cranelift_entity::{EntitySet, SecondaryMap};
+use asc_ir::{Expr, Kernel, Memory, Op, Stmt, Threads, Value};
+use cranelift_entity::SecondaryMap;
+
+use super::{Extents, Facts};
 
 /// What a pointer points into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,39 +15,45 @@ pub enum Root {
     Unknown,
 }
 
+#[derive(Default)]
 pub struct Definitions {
-    exprs: SecondaryMap<Value, Option<Expr>>,
-    used: EntitySet<Value>,
+    values: SecondaryMap<Value, Option<(Expr, Facts)>>,
+    uses: SecondaryMap<Value, u32>,
 }
 
 impl Definitions {
     pub fn of(kernel: &Kernel) -> Self {
-        let count = kernel.value_count();
-        let mut definitions = Definitions {
-            exprs: SecondaryMap::with_capacity(count),
-            used: EntitySet::with_capacity(count),
-        };
-        walk(&kernel.body, &mut |stmt| {
-            if let Op::Let(value, expr) = stmt.op {
-                definitions.insert(value, expr);
-            }
-            stmt.op
-                .for_each_operand(|operand| _ = definitions.used.insert(operand));
-        });
+        let mut definitions = Definitions::default();
+        definitions.values.resize(kernel.value_count());
+        definitions.add(kernel, &kernel.body, None);
         definitions
     }
 
-    pub fn insert(&mut self, value: Value, expr: Expr) {
-        self.exprs[value] = Some(expr);
+    /// Takes in statements that stand in `region`, or in scalar code.
+    pub fn add(&mut self, kernel: &Kernel, body: &[Stmt], region: Option<&Threads>) {
+        let extents = region.map(|region| Extents::of(region, |extent| self.facts(kernel, extent)));
+        for Stmt { op, .. } in body {
+            op.for_each_operand(|operand| self.uses[operand] += 1);
+            match op {
+                &Op::Let(value, expr) => {
+                    let operand = |operand| self.facts(kernel, operand);
+                    let facts = Facts::of(kernel, expr, extents.unwrap_or_default(), operand);
+                    self.values[value] = Some((expr, facts));
+                }
+                Op::Threads(inner) => self.add(kernel, &inner.body, Some(inner)),
+                _ => op.bodies().for_each(|body| self.add(kernel, body, region)),
+            }
+        }
     }
 
     /// The expression of `value`, unless it is a constant.
     pub fn get(&self, value: Value) -> Option<Expr> {
-        self.exprs[value]
+        self.values[value].map(|(expr, _)| expr)
     }
 
-    pub fn is_used(&self, value: Value) -> bool {
-        self.used.contains(value)
+    /// How many operands are `value`.
+    pub fn uses(&self, value: Value) -> u32 {
+        self.uses[value]
     }
 
     /// The pointer that `pointer` is a chain of offsets from.
@@ -64,18 +72,16 @@ impl Definitions {
         }
     }
 
-    /// How many low bits of an integer are zero, judging by its last operation.
-    pub fn low_zeros(&self, kernel: &Kernel, value: Value) -> u32 {
-        let constant = |value| kernel.as_constant(value);
-        match self.get(value) {
-            None => constant(value).map_or(0, u64::trailing_zeros),
-            Some(Expr::Binary(BinaryOp::Shl, _, by)) => {
-                constant(by).map_or(0, |by| by as u32 % kernel.ty(value).bits())
-            }
-            Some(Expr::Binary(BinaryOp::Mul | BinaryOp::And, _, by)) => {
-                constant(by).map_or(0, u64::trailing_zeros)
-            }
-            _ => 0,
+    /// What holds of `value` in every thread, whatever branches led to it.
+    pub fn facts(&self, kernel: &Kernel, value: Value) -> Facts {
+        match (kernel.as_constant(value), self.values[value]) {
+            (Some(bits), _) => Facts::exactly(bits),
+            (None, Some((_, facts))) => facts,
+            (None, None) => Facts::any(kernel.ty(value)),
         }
+    }
+
+    pub fn low_zeros(&self, kernel: &Kernel, value: Value) -> u32 {
+        self.facts(kernel, value).low_zeros()
     }
 }

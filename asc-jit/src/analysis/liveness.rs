@@ -1,7 +1,9 @@
 //! How long variables and values live, by their position in a walk over the statements.
 
-use asc_ir::{Expr, Kernel, Op, Stmt, Value, Var};
-use rustc_hash::FxHashMap;
+use asc_ir::{Expr, Kernel, Op, Stmt, Ty, Value, Var};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Divergence, Shape};
 
 /// Positions count statements from 1, each ahead of those nested in it.
 #[derive(Default)]
@@ -100,18 +102,23 @@ impl Liveness {
 
 /// About the most 32-bit words of varying values that one thread holds at a time, leaving out
 /// branches that seldom run.
-pub fn register_pressure(kernel: &Kernel, body: &[Stmt], varies: impl Fn(Value) -> bool) -> u32 {
+pub fn register_pressure(kernel: &Kernel, body: &[Stmt], divergence: &Divergence) -> u32 {
     let liveness = Liveness::new(body, true);
+    let mut reads = FxHashSet::default();
+    asc_ir::walk(body, &mut |stmt| {
+        if let Op::Let(value, Expr::Get(_)) = stmt.op {
+            reads.insert(value);
+        }
+    });
     let mut changes = vec![0; liveness.ends.len() + 1];
     for (name, &(start, end)) in &liveness.spans {
-        if let Name::Value(value) = *name
-            && varies(value)
-        {
-            let words = if kernel.ty(value) == asc_ir::Ty::F64 {
-                2
-            } else {
-                1
-            };
+        let (ty, shape) = match *name {
+            Name::Value(value) => (kernel.ty(value), divergence.shape(value)),
+            Name::Var(var) => (kernel.vars[var], divergence.var_shape(var)),
+        };
+        // A value that is read from a variable shares its register.
+        if shape == Shape::Varying && !matches!(name, Name::Value(value) if reads.contains(value)) {
+            let words = if ty == Ty::F64 { 2 } else { 1 };
             changes[start as usize] += words;
             changes[end as usize] -= words;
         }

@@ -2,10 +2,16 @@
 
 mod definitions;
 mod divergence;
+mod facts;
 mod liveness;
+mod packs;
+mod place;
 mod shape;
 
 pub use definitions::{Definitions, Root};
 pub use divergence::{Divergence, Scope, Seam};
+pub use facts::{Extents, Facts, all_bits};
 pub use liveness::register_pressure;
+pub use packs::{Accesses, Making, Pack, Packs};
+pub use place::Place;
 pub use shape::{Shape, signed_stride};

@@ -80,6 +80,11 @@ impl Shape {
             let zeros = |value| shape(value).zeros();
             let lane_bits = |value| shape(value).lane_bits(kernel.ty(value), lanes);
             let (stride, zeros) = match expr {
+                Expr::Compare(_, a, b)
+                    if stride(a) == stride(b) && lane_bits(a).and(lane_bits(b)).is_some() =>
+                {
+                    return Some(Shape::UNIFORM);
+                }
                 Expr::Compare(CompareOp::Lt, low, high)
                 | Expr::Compare(CompareOp::Le, high, low) => {
                     let whole_gangs = shape(high).is_uniform() && lane_bits(low)? <= zeros(high);

@@ -12,6 +12,7 @@ mod tests;
 
 use crate::lanes::{Features, Program};
 use memory::Executable;
+pub(crate) use pressure::spilled_vectors;
 #[cfg(test)]
 pub(crate) use tests::REFUSED;
 
@@ -59,6 +60,7 @@ impl Backend {
             gather: false,
             lane_shifts: false,
             half_floats: false,
+            paired_products: x86,
         }
     }
 }

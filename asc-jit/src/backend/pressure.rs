@@ -1,4 +1,4 @@
-//! Which vector constants an innermost loop can keep in registers.
+//! How many vectors an innermost loop holds, and which constants it can keep beside them.
 
 use std::cmp::Reverse;
 
@@ -16,22 +16,24 @@ pub(super) fn resident_constants(
     body: &[Inst],
     saving: impl Fn(&Inst, Reg) -> u32,
 ) -> Vec<Reg> {
-    let mut scan = Scan {
-        program,
-        saving: &saving,
-        now: 0,
-        lives: FxHashMap::default(),
-        savings: FxHashMap::default(),
-    };
-    if !scan.list(body) {
+    let Some(scan) = Scan::of(program, body, &saving) else {
         return Vec::new();
-    }
+    };
     let spare = (program.features.registers as usize).saturating_sub(scan.peak() + RESERVED);
     let mut constants: Vec<_> = scan.savings.into_iter().collect();
     constants.retain(|&(_, saving)| saving > 0);
     constants.sort_unstable_by_key(|&(reg, saving)| (Reverse(saving), reg));
     let chosen = constants.into_iter().take(spare);
     chosen.map(|(reg, _)| reg).collect()
+}
+
+/// How many more vectors live at once in an innermost loop than there are registers.
+pub(crate) fn spilled_vectors(program: &Program, body: &[Inst]) -> Option<usize> {
+    let scan = Scan::of(program, body, &|_, _| 0)?;
+    Some(
+        scan.peak()
+            .saturating_sub(program.features.registers as usize),
+    )
 }
 
 impl Type {
@@ -65,7 +67,23 @@ struct Scan<'a> {
     savings: FxHashMap<Reg, u32>,
 }
 
-impl Scan<'_> {
+impl<'a> Scan<'a> {
+    fn of(
+        program: &'a Program,
+        body: &[Inst],
+        saving: &'a dyn Fn(&Inst, Reg) -> u32,
+    ) -> Option<Self> {
+        let (now, lives, savings) = Default::default();
+        let mut scan = Scan {
+            program,
+            saving,
+            now,
+            lives,
+            savings,
+        };
+        scan.list(body).then_some(scan)
+    }
+
     /// Follows the hot path, and gives up with `false` at a loop or a call.
     fn list(&mut self, list: &[Inst]) -> bool {
         list.iter().all(|inst| {

@@ -207,7 +207,10 @@ impl Builder {
             }
             return;
         };
-        self.store_is_queued |= matches!(inst, Inst::Store(..) | Inst::MaskedStore(..));
+        self.store_is_queued |= matches!(
+            inst,
+            Inst::Store(..) | Inst::StorePart(..) | Inst::MaskedStore(..)
+        );
         if self.strands.len() <= strand {
             self.strands.resize_with(strand + 1, Vec::new);
         }
@@ -243,6 +246,13 @@ impl Builder {
 
     fn innermost(&mut self) -> &mut Vec<Inst> {
         &mut self.scopes.last_mut().expect("a scope is open").insts
+    }
+
+    /// Whether the list that is being filled seldom runs.
+    pub fn is_cold(&self) -> bool {
+        self.scopes
+            .iter()
+            .any(|scope| scope.kind == ScopeKind::Cold)
     }
 
     /// Whether the list that is being filled ends in a jump.
@@ -386,7 +396,12 @@ pub trait Flow: Sized {
         if self.builder().program.splat_constant(end) == Some(step) {
             return body(self, zero);
         }
-        let counter = self.builder().variable_of(zero);
+        self.count_from(zero, end, step, body);
+    }
+
+    /// Runs `body` on the `I64` `start`, and then in steps while that is below `end`.
+    fn count_from(&mut self, start: Reg, end: Reg, step: u64, body: impl FnOnce(&mut Self, Reg)) {
+        let counter = self.builder().variable_of(start);
         self.repeat(|this, label| {
             let index = this.builder().get(counter);
             body(this, index);

@@ -27,6 +27,20 @@ impl Builder {
                 }
                 _ => None,
             },
+            Calc::Narrow(Conversion::Truncate, low, high) => match *self.calc_of(low)? {
+                Calc::Widen {
+                    conversion: conversion @ (Conversion::SignExtend | Conversion::ZeroExtend),
+                    source,
+                    high: false,
+                } => (*self.calc_of(high)?
+                    == Calc::Widen {
+                        conversion,
+                        source,
+                        high: true,
+                    })
+                .then_some(source),
+                _ => None,
+            },
             Calc::Permute(a, ref indices) => indices
                 .iter()
                 .enumerate()
@@ -56,8 +70,15 @@ impl Builder {
         };
         Some(match *calc {
             Calc::Binary(op, a, b) => {
-                let (a, b) = (bits(a)?, bits(b)?);
+                let (vector, a, b) = (a, bits(a)?, bits(b)?);
                 match op {
+                    Binary::PickBytes => (0..4)
+                        .filter(|byte| b >> (8 * byte) & 0x80 == 0)
+                        .try_fold(0, |word, byte| {
+                            let index = (b >> (8 * byte)) as usize % SEGMENT_BYTES;
+                            let from = self.constant_lane(vector, lane / 4 * 4 + index / 4)?;
+                            Some(word | (from >> (8 * (index % 4)) & 0xFF) << (8 * byte))
+                        })?,
                     Binary::And => a & b,
                     Binary::Or => a | b,
                     Binary::Xor => a ^ b,
@@ -106,7 +127,7 @@ impl Builder {
             }
             Calc::Bitcast(a) if self.ty(a).elem.bytes() == ty.elem.bytes() => bits(a)?,
             Calc::Splat(a) => bits(a)?,
-            Calc::Extract(a, from) => self.constant_lane(a, from.into())?,
+
             Calc::Permute(a, ref indices) => self.constant_lane(a, indices[lane].into())?,
             Calc::MaskBits(mask) => (0..self.features().lanes as usize)
                 .map(|lane| Some((self.constant_lane(mask, lane)? & 1) << lane))
@@ -151,6 +172,14 @@ impl Builder {
             And if let Some(b) = self.complement_of(b) => self.binary(AndNot, a, b),
             And if let Some(a) = self.complement_of(a) => self.binary(AndNot, b, a),
             Xor if ones => self.complement_of(a)?,
+            Add | Sub
+                if let Some(&Calc::Binary(Add, x, inner)) = self.calc_of(a)
+                    && is_constant(inner)
+                    && is_constant(b) =>
+            {
+                let constant = self.binary(op, inner, b);
+                self.binary(Add, x, constant)
+            }
             Mul => {
                 let factor = self
                     .program

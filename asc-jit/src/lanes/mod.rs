@@ -30,6 +30,9 @@ entity_impl!(Variable, "var");
 pub struct Label(u32);
 entity_impl!(Label, "l");
 
+/// The bytes in a *segment* of a vector. Moves within segments are the cheap ones.
+pub const SEGMENT_BYTES: usize = 16;
+
 /// What a back end offers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Features {
@@ -39,12 +42,14 @@ pub struct Features {
     pub registers: u32,
     /// [`Calc::MaskedLoad`] and [`Inst::MaskedStore`].
     pub masked_memory: bool,
-    /// [`Calc::Gather`]. A target without it has [`Calc::Insert`].
+    /// [`Calc::Gather`] and [`Binary::PickLanes`].
     pub gather: bool,
     /// [`Calc::Shift`] by a vector.
     pub lane_shifts: bool,
     /// [`Unary::HalfToFloat`] and [`Unary::FloatToHalf`].
     pub half_floats: bool,
+    /// [`Binary::MulAddHalves`].
+    pub paired_products: bool,
 }
 
 /// The type of a scalar, or of a vector's lanes.
@@ -118,6 +123,13 @@ pub enum Storage {
     I16,
 }
 
+/// Some bytes of a vector: 1, 2, 4, 8 or 16 of them, from a multiple of that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Part {
+    pub first: u8,
+    pub bytes: u8,
+}
+
 /// An operation on one scalar or vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unary {
@@ -167,6 +179,13 @@ pub enum Binary {
     UnsignedMin,
     /// `I32` vectors.
     UnsignedMax,
+    /// `I32` vectors: each byte of the second names a byte in the same segment of the first, or is
+    /// `0x80` for zero.
+    PickBytes,
+    /// `I32` vectors: each lane of the second names a lane of the first, modulo their count.
+    PickLanes,
+    /// `I32` vectors: the signed product of the low halves of the lanes, plus that of the high halves.
+    MulAddHalves,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -242,16 +261,21 @@ pub enum Calc {
     Bitcast(Reg),
     /// A scalar in every lane.
     Splat(Reg),
-    /// One lane of a vector.
-    Extract(Reg, u8),
-    /// `(vector, lane, scalar)`: the vector with that lane replaced.
-    Insert(Reg, u8, Reg),
+
+    /// Picks 32-bit lanes in each segment: 0 to 3 from the first vector and 4 to 7 from the second.
+    /// It takes two from the first and then two from the second, or interleaves a half of each.
+    Shuffle(Reg, Reg, [u8; 4]),
     /// Lane `i` of the result is lane `indices[i]` of a vector of 32-bit lanes.
     Permute(Reg, Box<[u8]>),
     /// An `I32` with bit `i` set if lane `i` of an `I32` mask is on.
     MaskBits(Reg),
     /// A scalar, or consecutive lanes.
     Load(Storage, Address),
+    /// This many bytes in every [`Part`] of that size of an `I32` vector.
+    LoadRepeated(u8, Address),
+    /// An `I32` vector with one part replaced. A part of under four bytes starts a lane, and leaves
+    /// the rest of that unspecified.
+    LoadPart(Reg, Part, Address),
     /// Consecutive lanes under a mask with lanes of their size. The others are zero, and not read.
     MaskedLoad(Address, Reg),
     /// 32-bit lanes from `base + indices * scale + offset`, with signed `I32` indices. Lanes that
@@ -293,6 +317,8 @@ pub enum Inst {
     Set(Variable, Reg),
     /// Writes a scalar, or consecutive lanes.
     Store(Storage, Address, Reg),
+    /// Writes one part of a vector.
+    StorePart(Address, Reg, Part),
     /// `(address, value, mask)`: writes the lanes that are on, and touches no others.
     MaskedStore(Address, Reg, Reg),
     /// A hint that this address will soon be read. It never faults, and may be ignored.
@@ -360,17 +386,18 @@ impl Calc {
             | Widen { source: a, .. }
             | Bitcast(a)
             | Splat(a)
-            | Extract(a, _)
             | Permute(a, _)
             | MaskBits(a) => f(a),
             Binary(_, a, b)
             | Shift(_, a, b)
             | Compare(_, a, b)
             | Narrow(_, a, b)
-            | Insert(a, _, b) => [a, b].into_iter().for_each(f),
+            | Shuffle(a, b, _) => [a, b].into_iter().for_each(f),
             Fma(a, b, c) | Select(a, b, c) => [a, b, c].into_iter().for_each(f),
-            Load(_, address) | AtomicLoad(_, address) => address.for_each_operand(&mut f),
-            MaskedLoad(address, a) | AtomicAdd(address, a) => {
+            Load(_, address) | LoadRepeated(_, address) | AtomicLoad(_, address) => {
+                address.for_each_operand(&mut f)
+            }
+            MaskedLoad(address, a) | LoadPart(a, _, address) | AtomicAdd(address, a) => {
                 address.for_each_operand(&mut f);
                 f(a);
             }
@@ -403,7 +430,16 @@ impl Calc {
     /// Whether its result depends on its operands alone.
     pub fn is_pure(&self) -> bool {
         use Calc::*;
-        !self.has_effect() && !matches!(self, Get(_) | Load(..) | MaskedLoad(..) | Gather { .. })
+        !self.has_effect()
+            && !matches!(
+                self,
+                Get(_)
+                    | Load(..)
+                    | LoadRepeated(..)
+                    | LoadPart(..)
+                    | MaskedLoad(..)
+                    | Gather { .. }
+            )
     }
 }
 
@@ -413,7 +449,7 @@ impl Inst {
         match *self {
             Inst::Def(_, ref calc) => calc.for_each_operand(f),
             Inst::Set(_, a) | Inst::Call(_, a) | Inst::If { cond: a, .. } => f(a),
-            Inst::Store(_, address, value) => {
+            Inst::Store(_, address, value) | Inst::StorePart(address, value, _) => {
                 address.for_each_operand(&mut f);
                 f(value);
             }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Address, Calc, Cold, Constant, Elem, Inst, Program, Reg, Storage, Type};
+use super::{Address, Calc, Cold, Constant, Elem, Inst, Part, Program, Reg, Storage, Type};
 
 impl Display for Program {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
@@ -10,6 +10,12 @@ impl Display for Program {
             writeln!(f, "{variable}: {}", self.type_text(ty))?;
         }
         self.write_list(f, &self.body, 0)
+    }
+}
+
+impl Display for Part {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "[{}..{}]", self.first, self.first + self.bytes)
     }
 }
 
@@ -46,6 +52,7 @@ impl Program {
             Inst::MaskedStore(to, a, mask) => {
                 format!("store {}, {} if {}", at(to), reg(a), reg(mask))
             }
+            Inst::StorePart(to, a, part) => format!("store {}, {}{part}", at(to), reg(a)),
             Inst::Prefetch(address) => format!("prefetch {}", at(address)),
             Inst::Fence => "fence".into(),
             Inst::Call(address, a) => format!("call {address:#x}({})", reg(a)),
@@ -91,8 +98,10 @@ impl Program {
             Calc::Narrow(conversion, ..) => apply(&name(conversion)),
             Calc::Bitcast(_) => apply("bitcast"),
             Calc::Splat(_) => apply("splat"),
-            Calc::Extract(_, lane) => apply(&format!("extract.{lane}")),
-            Calc::Insert(_, lane, _) => apply(&format!("insert.{lane}")),
+
+            Calc::Shuffle(.., lanes) => format!("{}, {lanes:?}", apply("shuffle")),
+            Calc::LoadRepeated(bytes, from) => format!("load_repeated.{bytes} {}", at(from)),
+            Calc::LoadPart(a, part, from) => format!("load {} into {}{part}", at(from), reg(a)),
             Calc::Permute(a, ref indices) => format!("permute {}, {indices:?}", reg(a)),
             Calc::MaskBits(_) => apply("mask_bits"),
             Calc::Load(storage, from) => format!("load{} {}", suffix(storage), at(from)),

@@ -4,16 +4,27 @@
 //! array in block memory, with an element for each thread.
 
 use asc_ir::{
-    Allocation, Builder, CompareOp, Expr, Memory, Op, Space, Stmt, Threads, Ty, Value, Var, walk,
+    Allocation, Builder, CompareOp, Expr, Memory, Op, Space, Stmt, Threads, Ty, Value, Var,
+    retarget, walk,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Layout, rewrite_statements};
+use crate::analysis::Pack;
 
 /// The most operations that are repeated to bring back one value.
 const MOST_REPEATED: u32 = 32;
 
-pub fn connect(b: &mut Builder, layout: &Layout, body: &mut [Stmt]) {
+/// Where each thread keeps one value: at `first + rank * pitch`, in elements.
+#[derive(Clone, Copy)]
+struct Cells {
+    memory: Memory,
+    first: u32,
+    pitch: u32,
+}
+
+/// The variables of each bundle are kept side by side.
+pub fn connect(b: &mut Builder, layout: &Layout, body: &mut [Stmt], bundles: &[Pack<Var>]) {
     let mut crossing = Crossing {
         layout,
         defined: FxHashMap::default(),
@@ -39,10 +50,24 @@ pub fn connect(b: &mut Builder, layout: &Layout, body: &mut [Stmt]) {
             .for_each(|var| *users.entry(var).or_default() += 1);
     });
     for_each_region(body, &mut |region| crossing.import_values(b, region));
-    let shared = assigned.into_iter().filter(|var| users[var] > 1);
-    let cells = shared
-        .map(|var| (var, crossing.allocate(b, b.kernel.vars[var])))
-        .collect();
+    assigned.retain(|var| users[var] > 1);
+    let mut cells = FxHashMap::default();
+    for bundle in bundles
+        .iter()
+        .filter(|bundle| bundle.iter().all(|var| assigned.contains(var)))
+    {
+        let all = crossing.allocate(b, b.kernel.vars[bundle[0]], bundle.len() as u32);
+        cells.extend(
+            (0..)
+                .zip(bundle)
+                .map(|(first, &var)| (var, Cells { first, ..all })),
+        );
+    }
+    for var in assigned {
+        cells
+            .entry(var)
+            .or_insert_with(|| crossing.allocate(b, b.kernel.vars[var], 1));
+    }
     for_each_region(body, &mut |region| crossing.save(b, region, &cells));
 }
 
@@ -68,7 +93,7 @@ struct Definition {
 struct Crossing<'a> {
     layout: &'a Layout,
     defined: FxHashMap<Value, Definition>,
-    saved: FxHashMap<Value, Memory>,
+    saved: FxHashMap<Value, Cells>,
 }
 
 fn stored_ty(ty: Ty) -> Ty {
@@ -137,7 +162,7 @@ impl Crossing<'_> {
                 .saved
                 .get(&value)
                 .copied()
-                .unwrap_or_else(|| self.allocate(b, b.ty(value)));
+                .unwrap_or_else(|| self.allocate(b, b.ty(value), 1));
             self.saved.insert(value, cells);
             let expr = self.read(b, cells, b.ty(value));
             b.expr(expr)
@@ -146,19 +171,22 @@ impl Crossing<'_> {
         copy
     }
 
-    fn save(&self, b: &mut Builder, region: &mut Threads, cells: &FxHashMap<Var, Memory>) {
-        // A variable that an inner loop updates stays one for the length of the region.
-        let mut kept = Vec::new();
-        walk(&region.body, &mut |stmt| {
-            if let Op::Loop(_, body) = &stmt.op {
-                walk(body, &mut |stmt| match stmt.op {
-                    Op::Set(var, _) if cells.contains_key(&var) => kept.push(var),
-                    _ => {}
-                });
-            }
+    fn save(&self, b: &mut Builder, region: &mut Threads, cells: &FxHashMap<Var, Cells>) {
+        // A variable that is set more than once stays one for the length of the region.
+        let mut sets = Vec::new();
+        let mut note = |stmt: &Stmt| match stmt.op {
+            Op::Set(var, _) if cells.contains_key(&var) => sets.push(var),
+            _ => {}
+        };
+        walk(&region.body, &mut |stmt| match &stmt.op {
+            Op::Loop(_, body) => walk(body, &mut note),
+            _ => note(stmt),
         });
-        kept.sort_unstable();
-        kept.dedup();
+        sets.sort_unstable();
+        let kept = Vec::from_iter(
+            sets.chunk_by(|a, b| a == b)
+                .filter_map(|same| same.get(1).copied()),
+        );
         let copies: FxHashMap<Var, Var> = kept
             .iter()
             .map(|&var| (var, b.new_var(b.kernel.vars[var])))
@@ -187,8 +215,9 @@ impl Crossing<'_> {
         if kept.is_empty() {
             return;
         }
-        let inner = Op::Block(region.exit, std::mem::take(&mut region.body));
-        region.exit = b.new_label();
+        let end = b.new_label();
+        retarget(&mut region.body, region.exit, end);
+        let inner = Op::Block(end, std::mem::take(&mut region.body));
         region.body = b.nested(|b| {
             for var in &kept {
                 let expr = self.read(b, cells[var], b.kernel.vars[*var]);
@@ -203,23 +232,36 @@ impl Crossing<'_> {
         });
     }
 
-    fn allocate(&self, b: &mut Builder, ty: Ty) -> Memory {
+    fn allocate(&self, b: &mut Builder, ty: Ty, pitch: u32) -> Cells {
         let align = stored_ty(ty).bytes();
-        let size = align * self.layout.max_threads;
-        b.kernel.memories.push(Allocation {
+        let size = align * pitch * self.layout.max_threads;
+        let memory = b.kernel.memories.push(Allocation {
             space: Space::Block,
             size,
             align,
             site: b.site,
-        })
+        });
+        Cells {
+            memory,
+            first: 0,
+            pitch,
+        }
     }
 
-    fn own_cell(&self, b: &mut Builder, cells: Memory, ty: Ty) -> Value {
-        let (base, rank) = (b.expr(Expr::Address(cells)), self.layout.rank(b));
-        b.element(base, rank, stored_ty(ty).bytes().into())
+    fn own_cell(&self, b: &mut Builder, cells: Cells, ty: Ty) -> Value {
+        let (base, rank, bytes) = (
+            b.expr(Expr::Address(cells.memory)),
+            self.layout.rank(b),
+            stored_ty(ty).bytes(),
+        );
+        let (own, first) = (
+            b.element(base, rank, (cells.pitch * bytes).into()),
+            b.u32(cells.first),
+        );
+        b.element(own, first, bytes.into())
     }
 
-    fn read(&self, b: &mut Builder, cells: Memory, ty: Ty) -> Expr {
+    fn read(&self, b: &mut Builder, cells: Cells, ty: Ty) -> Expr {
         let cell = self.own_cell(b, cells, ty);
         match ty {
             Ty::Bool => Expr::Compare(CompareOp::Ne, b.load(Ty::U32, cell), b.u32(0)),
@@ -227,7 +269,7 @@ impl Crossing<'_> {
         }
     }
 
-    fn write(&self, b: &mut Builder, cells: Memory, value: Value) {
+    fn write(&self, b: &mut Builder, cells: Cells, value: Value) {
         let cell = self.own_cell(b, cells, b.ty(value));
         let value = b.cast(stored_ty(b.ty(value)), value);
         b.store(cell, value);

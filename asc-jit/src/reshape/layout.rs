@@ -1,7 +1,8 @@
 //! How the threads of a block are laid along the lanes.
 
 use asc_ir::{
-    BinaryOp, Builder, Expr, Label, Mode, Op, Stmt, Threads, Value, WARP_SIZE, any_stmt, walk_mut,
+    BinaryOp, Builder, Expr, Kernel, Label, Mode, Op, Stmt, Threads, Value, WARP_SIZE, any_stmt,
+    walk_mut,
 };
 
 use super::{extend, rewrite_statements};
@@ -69,6 +70,12 @@ impl Layout {
             rest = b.binary(BinaryOp::Div, rest, extent);
         }
         Expr::Binary(BinaryOp::Rem, rest, self.block[usize::from(axis)])
+    }
+
+    pub fn is_row_of_warps(&self, kernel: &Kernel) -> bool {
+        let [width, height, depth] = self.block.map(|extent| kernel.as_constant(extent));
+        width.is_some_and(|width| width.is_multiple_of(WARP_SIZE.into()))
+            && [height, depth] == [Some(1); 2]
     }
 
     /// The thread's number in its block.

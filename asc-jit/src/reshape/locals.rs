@@ -80,8 +80,7 @@ pub fn place(
                 let copy = if has_barrier {
                     layout.rank(b)
                 } else {
-                    let x = b.expr(Expr::ThreadIdx(0));
-                    b.binary_imm(BinaryOp::And, x, (WARP_SIZE - 1).into())
+                    b.expr(Expr::Lane)
                 };
                 let base = b.expr(Expr::Address(local));
                 let own = b.element(

@@ -1,33 +1,57 @@
 //! Rewrites SIMT regions until each is a plain loop over threads, with no barrier and no locals.
 
 mod crossing;
+mod fuse;
 mod layout;
 mod locals;
 mod narrow;
+mod order;
 mod split;
+mod spread;
 
 use asc_ir::{Builder, Kernel, Mode, Op, Stmt, Threads, any_stmt};
 
+pub use fuse::{Fusion, fuse_blocks};
 pub use layout::has_collectives;
 pub use narrow::narrow_regions;
 pub use split::RUNNING;
+pub use spread::spread_threads;
 
-use crate::analysis::Definitions;
+use crate::Options;
+use crate::analysis::{Definitions, Packs};
 use layout::Layout;
 
 /// Gives locals a place in block memory, and splits regions at their barriers. Afterwards each
-/// `Check` in a SIMT region has the thread's position as its last three arguments.
-pub fn split_regions(kernel: Kernel) -> Kernel {
+/// `Check` in a SIMT region has the thread's position as its last three arguments, and `Lane` counts
+/// from the start of a region's row.
+pub fn split_regions(kernel: Kernel, options: &Options) -> Kernel {
     let definitions = Definitions::of(&kernel);
     rewrite_regions(kernel, |b, mut region| {
         if region.mode == Mode::Lockstep {
             return b.push(Op::Threads(Box::new(region)));
         }
-        let layout = Layout::choose(b, &mut region);
         let has_barrier = any_stmt(&region.body, &Op::is_barrier);
+        // What a thread keeps for neighbouring elements is kept side by side, to be spread.
+        let packs = (has_barrier && options.spread).then(|| {
+            Packs::of(
+                &b.kernel,
+                &definitions,
+                &region.body,
+                options.backend.features().lanes as usize,
+            )
+        });
+        let bundles = packs.flatten().map_or(Vec::new(), |packs| packs.vars);
+        let layout = Layout::choose(b, &mut region);
         locals::place(b, &definitions, &layout, &mut region, has_barrier);
         if has_barrier {
-            split::split(b, &definitions, &layout, &region);
+            split::split(
+                b,
+                &definitions,
+                &layout,
+                &region,
+                &bundles,
+                options.order_gangs,
+            );
         } else {
             let region = layout.region(b, region.exit, region.body);
             b.push(region);

@@ -1,31 +1,47 @@
-//! Turns `if thread_idx().x < d { .. }` around a whole region into the bound of its loop.
+//! Turns a branch around a whole region into the bound of its loop, or into a branch ahead of it.
 
-use asc_ir::{BinaryOp, CompareOp, Expr, Kernel, Mode, Op, Stmt, Threads, Ty, Value, final_break};
+use asc_ir::{
+    BinaryOp, Builder, CompareOp, Expr, Kernel, Mode, Op, Stmt, Threads, Ty, Value, final_break,
+};
 
 use super::rewrite_regions;
 use crate::analysis::Definitions;
 
 pub fn narrow_regions(kernel: Kernel) -> Kernel {
     let definitions = Definitions::of(&kernel);
-    rewrite_regions(kernel, |b, mut region| {
-        let Some(bound) = take_bound(&mut b.kernel, &definitions, &mut region) else {
-            return b.push(Op::Threads(Box::new(region)));
-        };
-        let width = b.cast(b.ty(bound), region.shape[0]);
-        let width = b.binary(BinaryOp::Min, width, bound);
-        region.shape[0] = b.cast(Ty::U32, width);
-        let zero = b.u32(0);
-        let any = b.ne(region.shape[0], zero);
-        b.if_then(any, |b| b.push(Op::Threads(Box::new(region))));
-    })
+    rewrite_regions(kernel, |b, region| narrow(b, &definitions, region))
 }
 
-/// Removes a test that only the threads below a bound get past, and gives the bound.
-fn take_bound(
+/// Which threads get past a region's first branch.
+enum Passing {
+    /// Those whose position along x is below this.
+    Below(Value),
+    /// All of them if this is as given, and otherwise none.
+    AllIf(Value, bool),
+}
+
+fn narrow(b: &mut Builder, definitions: &Definitions, mut region: Threads) {
+    let any = match take_branch(&mut b.kernel, definitions, &mut region) {
+        None => return b.push(Op::Threads(Box::new(region))),
+        Some(Passing::AllIf(cond, true)) => cond,
+        Some(Passing::AllIf(cond, false)) => b.not(cond),
+        Some(Passing::Below(bound)) => {
+            let width = b.cast(b.ty(bound), region.shape[0]);
+            let width = b.binary(BinaryOp::Min, width, bound);
+            region.shape[0] = b.cast(Ty::U32, width);
+            let zero = b.u32(0);
+            b.ne(region.shape[0], zero)
+        }
+    };
+    b.if_then(any, |b| narrow(b, definitions, region));
+}
+
+/// Removes a test after which some threads have nothing to do, and says which go on.
+fn take_branch(
     kernel: &mut Kernel,
     definitions: &Definitions,
     region: &mut Threads,
-) -> Option<Value> {
+) -> Option<Passing> {
     let is_quiet = |stmt: &Stmt| matches!(stmt.op, Op::Let(_, expr) if !expr.has_effect() && !matches!(expr, Expr::Ballot(_) | Expr::Shuffle(..)));
     let at = region
         .body
@@ -41,6 +57,18 @@ fn take_bound(
     else {
         return None;
     };
+    let is_idle = |arm: &[Stmt]| match arm {
+        [] => at + 1 == region.body.len(),
+        [only] => only.op == Op::Break(region.exit),
+        _ => false,
+    };
+    let truth = is_idle(otherwise);
+    (truth || is_idle(then)).then_some(())?;
+    let is_outside = |value| {
+        !region.body[..at]
+            .iter()
+            .any(|stmt| matches!(stmt.op, Op::Let(inner, _) if inner == value))
+    };
     let is_x = |value| {
         let narrow = match definitions.get(value) {
             Some(Expr::Cast(Ty::U64, narrow)) => narrow,
@@ -48,38 +76,35 @@ fn take_bound(
         };
         definitions.get(narrow) == Some(Expr::ThreadIdx(0))
     };
-    let (bound, below, above) = match definitions.get(*cond)? {
-        Expr::Compare(CompareOp::Lt, x, bound) if is_x(x) => (bound, then, otherwise),
-        Expr::Compare(CompareOp::Le, bound, x) if is_x(x) => (bound, otherwise, then),
-        Expr::Compare(op @ (CompareOp::Eq | CompareOp::Ne), x, zero)
-            if is_x(x) && kernel.as_constant(zero) == Some(0) =>
+    let passing = match (definitions.get(*cond)?, truth) {
+        _ if is_outside(*cond) => Passing::AllIf(*cond, truth),
+        (Expr::Compare(CompareOp::Lt, x, bound), true)
+        | (Expr::Compare(CompareOp::Le, bound, x), false)
+            if is_x(x) && is_outside(bound) =>
         {
-            let one = kernel.constant(Ty::U32, 1);
-            if op == CompareOp::Eq {
-                (one, then, otherwise)
-            } else {
-                (one, otherwise, then)
-            }
+            Passing::Below(bound)
+        }
+        (Expr::Compare(CompareOp::Eq, x, zero), true)
+        | (Expr::Compare(CompareOp::Ne, x, zero), false)
+            if kernel.as_constant(zero) == Some(0) =>
+        {
+            let threads = match definitions.get(x)? {
+                _ if is_x(x) => 1,
+                Expr::Binary(BinaryOp::Shr, x, by) if is_x(x) => {
+                    1 << kernel.as_constant(by).filter(|&by| by < 32)?
+                }
+                _ => return None,
+            };
+            Passing::Below(kernel.constant(Ty::U32, threads))
         }
         _ => return None,
     };
-    let others_are_done = match &above[..] {
-        [] => at + 1 == region.body.len(),
-        [only] => only.op == Op::Break(region.exit),
-        _ => false,
-    };
-    let defined_inside = region.body[..at]
-        .iter()
-        .any(|stmt| matches!(stmt.op, Op::Let(value, _) if value == bound));
-    if !others_are_done || defined_inside {
-        return None;
-    }
-    let below = below.clone();
-    let end = if final_break(&below).is_some() {
+    let taken = if truth { then } else { otherwise }.clone();
+    let end = if final_break(&taken).is_some() {
         region.body.len()
     } else {
         at + 1
     };
-    region.body.splice(at..end, below);
-    Some(bound)
+    region.body.splice(at..end, taken);
+    Some(passing)
 }

@@ -14,23 +14,36 @@
 //! waits, sits out the stretches until then, and the block goes on while any thread is running.
 
 use asc_ir::{
-    AtomicOp, Builder, Expr, FaultKind, Label, Message, Op, Space, Stmt, Threads, Ty, Value, Var,
-    retarget, walk,
+    AtomicOp, BinaryOp, Builder, Expr, FaultKind, Label, Message, Op, Space, Stmt, Threads, Ty,
+    Value, Var, WARP_SIZE, retarget, walk, walk_mut,
 };
 use rustc_hash::FxHashSet;
 
+use super::order::{Order, without_barrier};
 use super::{Layout, crossing, extend, rewrite_statements};
-use crate::analysis::{Definitions, Divergence, Scope, Seam};
+use crate::analysis::{Definitions, Divergence, Pack, Scope, Seam};
 
-pub fn split(b: &mut Builder, definitions: &Definitions, layout: &Layout, region: &Threads) {
+pub fn split(
+    b: &mut Builder,
+    definitions: &Definitions,
+    layout: &Layout,
+    region: &Threads,
+    bundles: &[Pack<Var>],
+    may_order_gangs: bool,
+) {
     let divergence = Divergence::of(&b.kernel, definitions, region, Scope::Split);
     b.open();
     let waits_at = b.new_var(Ty::U32);
     let any_running = b.allocate(Space::Block, 4, 4);
+    let may_order_gangs = may_order_gangs && layout.is_row_of_warps(&b.kernel);
     let mut splitter = Splitter {
         b,
         layout,
         divergence: &divergence,
+        definitions,
+        may_order_gangs,
+        is_descending: false,
+        descending: FxHashSet::default(),
         stretch: Vec::new(),
         stretch_reads: FxHashSet::default(),
         frames: vec![(region.exit, divergence.is_divergent(region.exit))],
@@ -50,9 +63,32 @@ pub fn split(b: &mut Builder, definitions: &Definitions, layout: &Layout, region
     );
     retarget(&mut last, region.exit, exit);
     splitter.run_unless_waiting(exit, last);
+    let descending = splitter.descending;
     let mut body = b.close();
-    crossing::connect(b, layout, &mut body);
+    crossing::connect(b, layout, &mut body, bundles);
+    walk_mut(&mut body, &mut |stmt| match &mut stmt.op {
+        Op::Threads(region) if descending.contains(&region.exit) => reverse_warps(b, region),
+        _ => {}
+    });
     b.push(Op::Block(region.exit, body));
+}
+
+/// Makes a row of whole warps run from the last to the first.
+fn reverse_warps(b: &mut Builder, region: &mut Threads) {
+    let last = b
+        .kernel
+        .as_constant(region.shape[0])
+        .map_or(0, |width| width as u32 - WARP_SIZE);
+    region.body = rewrite_statements(b, std::mem::take(&mut region.body), &mut |b, op| match op {
+        Op::Let(value, Expr::ThreadIdx(0)) => {
+            let (x, last) = (b.expr(Expr::ThreadIdx(0)), b.u32(last));
+            let [lane, warp] = [WARP_SIZE - 1, !(WARP_SIZE - 1)]
+                .map(|bits| b.binary_imm(BinaryOp::And, x, bits.into()));
+            let first = b.sub(last, warp);
+            b.push(Op::Let(value, Expr::Binary(BinaryOp::Add, first, lane)));
+        }
+        op => b.push(op),
+    });
 }
 
 /// What a thread that waits at no label has in place of one.
@@ -62,6 +98,11 @@ struct Splitter<'a> {
     b: &'a mut Builder,
     layout: &'a Layout,
     divergence: &'a Divergence,
+    definitions: &'a Definitions,
+    may_order_gangs: bool,
+    /// Whether the next region must run from its last warp to its first, and the exits of those that do.
+    is_descending: bool,
+    descending: FxHashSet<Label>,
     /// The statements for the next region.
     stretch: Vec<Stmt>,
     stretch_reads: FxHashSet<Var>,
@@ -76,14 +117,34 @@ struct Splitter<'a> {
 
 impl Splitter<'_> {
     fn statements(&mut self, body: &[Stmt]) {
-        for stmt in body {
+        for (at, stmt) in body.iter().enumerate() {
             self.b.site = stmt.site;
             match self.divergence.seam(stmt) {
+                Seam::Boundary
+                    if stmt.op == Op::Barrier
+                        && let Some(order) = self.order_without_barrier(&body[at + 1..]) =>
+                {
+                    self.is_descending = order == Order::Descending;
+                    self.add(|b| b.push(Op::TileSync(WARP_SIZE)));
+                }
                 Seam::Hoisted => self.hoist(stmt.op.clone()),
                 Seam::Boundary => self.boundary(&stmt.op),
                 Seam::Stretch => self.add(|b| b.push(stmt.op.clone())),
             }
         }
+    }
+
+    fn order_without_barrier(&self, rest: &[Stmt]) -> Option<Order> {
+        (self.may_order_gangs && self.waited_at.is_empty()).then_some(())?;
+        let after = rest
+            .iter()
+            .take_while(|stmt| self.divergence.seam(stmt) != Seam::Boundary);
+        without_barrier(
+            &self.b.kernel,
+            self.definitions,
+            &self.stretch,
+            &Vec::from_iter(after),
+        )
     }
 
     fn nested(&mut self, body: impl FnOnce(&mut Self)) -> Vec<Stmt> {
@@ -300,6 +361,9 @@ impl Splitter<'_> {
             }
             extend(b, body);
         });
+        if std::mem::take(&mut self.is_descending) {
+            self.descending.insert(exit);
+        }
         let region = self.layout.region(self.b, exit, body);
         self.b.push(region);
     }

@@ -1,7 +1,7 @@
 //! Exact identities. Floats are never reordered or fused.
 
-use super::facts::all_bits;
 use super::values::{Values, opposite};
+use crate::analysis::all_bits;
 use asc_ir::BinaryOp::{self, *};
 use asc_ir::{CompareOp, Expr, Space, Ty, UnaryOp, Value, eval};
 
@@ -9,7 +9,7 @@ impl Values<'_> {
     /// A simpler value that equals `expr`, whose result is a `ty`.
     pub(super) fn rewrite(&mut self, expr: Expr, ty: Ty) -> Option<Value> {
         match expr {
-            Expr::ThreadIdx(axis) if self.last_thread[usize::from(axis)] == 0 => {
+            Expr::ThreadIdx(axis) if self.extents.last_thread[usize::from(axis)] == 0 => {
                 Some(self.constant(ty, 0))
             }
             Expr::Unary(op, a) => self.rewrite_unary(op, a),
@@ -183,8 +183,19 @@ impl Values<'_> {
         if let Some(Expr::Unary(UnaryOp::Not, opposite)) = self.definition(cond) {
             return Some(self.make(Expr::Select(opposite, b, a)));
         }
+        if let Some(Expr::Compare(CompareOp::Lt | CompareOp::Le, less, more)) =
+            self.definition(cond)
+            && ty.is_int()
+            && [(a, b), (b, a)].contains(&(less, more))
+        {
+            return Some(self.binary(if a == less { Min } else { Max }, a, b));
+        }
         let (op, negate, other) = match (self.bits(a), self.bits(b)) {
             _ if ty != Ty::Bool => return None,
+            _ if a == cond => (Or, false, b),
+            _ if b == cond => (And, false, a),
+            _ if self.are_opposite(a, cond) => (And, true, b),
+            _ if self.are_opposite(b, cond) => (Or, true, a),
             (Some(1), _) => (Or, false, b),
             (_, Some(0)) => (And, false, a),
             (Some(_), _) => (And, true, b),
@@ -193,6 +204,17 @@ impl Values<'_> {
         };
         let cond = if negate { self.not(cond) } else { cond };
         Some(self.binary(op, cond, other))
+    }
+
+    fn are_opposite(&self, a: Value, b: Value) -> bool {
+        match (self.definition(a), self.definition(b)) {
+            (Some(Expr::Unary(UnaryOp::Not, other)), _) => other == b,
+            (Some(first), Some(Expr::Compare(op, x, y))) if !self.ty(x).is_float() => {
+                let (op, x, y) = opposite(op, x, y);
+                first == Expr::Compare(op, x, y)
+            }
+            _ => false,
+        }
     }
 
     /// A pointer as another one and a constant count of bytes from there.

@@ -1,7 +1,7 @@
 //! Identities of casts, and of the shifts and masks that pack narrow values into wide ones.
 
-use super::facts::all_bits;
 use super::values::Values;
+use crate::analysis::all_bits;
 use asc_ir::BinaryOp::{And, Or, Shr, Xor};
 use asc_ir::{Expr, Ty, Value};
 
@@ -23,11 +23,7 @@ impl Values<'_> {
 
     /// Whether the integer type `ty` holds the number that `value` stands for.
     fn fits(&self, value: Value, ty: Ty) -> bool {
-        let (facts, from) = (self.facts(value), self.ty(value));
-        let (min, max) = match facts.is_natural(from) {
-            true => (0, facts.max.into()),
-            false => from.range(),
-        };
+        let (min, max) = self.facts(value).limits(self.ty(value));
         ty.range().0 <= min && max <= ty.range().1
     }
 

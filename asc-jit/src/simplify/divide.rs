@@ -38,7 +38,8 @@ impl Values<'_> {
             false => self.make(Expr::Unary(UnaryOp::Abs, a)),
         };
         let magnitude = self.cast(Ty::U32, magnitude);
-        let quotient = self.unsigned_quotient(magnitude, divisor.unsigned_abs().into(), 1 << 31);
+        let most = self.facts(magnitude).max.min(1 << 31);
+        let quotient = self.unsigned_quotient(magnitude, divisor.unsigned_abs().into(), most);
         let quotient = self.cast(Ty::I32, quotient);
         let sign = self.binary_imm(Shr, a, 31);
         let flipped = self.binary(Xor, quotient, sign);
@@ -55,6 +56,15 @@ impl Values<'_> {
             return self.binary_imm(Shr, a, log);
         }
         // A reciprocal that was rounded up is exact while `a` times its excess stays below one.
+        for shift in log..32 {
+            let reciprocal = (1_u64 << shift).div_ceil(divisor);
+            if reciprocal * max <= u32::MAX.into()
+                && (reciprocal * divisor - (1 << shift)) * max < 1 << shift
+            {
+                let product = self.binary_imm(Mul, a, reciprocal);
+                return self.binary_imm(Shr, product, shift);
+            }
+        }
         for shift in 0..=log {
             let one = 1_u64 << (32 + shift);
             let reciprocal = one.div_ceil(divisor);

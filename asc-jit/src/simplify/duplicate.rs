@@ -2,12 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use asc_ir::{Kernel, Op, Stmt, walk_mut};
+use asc_ir::{Expr, Kernel, Op, Stmt, Threads, retarget, walk_mut};
 
 /// A copy of `body` in which the values and labels that it defines are fresh.
 ///
-/// Variables and memory are shared with the original. A variable belongs to one region, so a kernel
-/// cannot hold two copies of a whole region that sets any.
+/// Variables and memory are shared with the original.
 pub fn duplicate(kernel: &mut Kernel, body: &[Stmt]) -> Vec<Stmt> {
     let mut copy = body.to_vec();
     let mut values = FxHashMap::default();
@@ -33,4 +32,27 @@ pub fn duplicate(kernel: &mut Kernel, body: &[Stmt]) -> Vec<Stmt> {
         }
     });
     copy
+}
+
+/// A copy of `region` that has variables of its own too, so that a kernel can hold both.
+pub fn duplicate_region(kernel: &mut Kernel, region: &Threads) -> Threads {
+    let (mut body, exit) = (duplicate(kernel, &region.body), kernel.labels.push(()));
+    retarget(&mut body, region.exit, exit);
+    let mut vars = FxHashMap::default();
+    walk_mut(&mut body, &mut |stmt| {
+        if let Op::Set(var, _) = &mut stmt.op {
+            let ty = kernel.vars[*var];
+            *var = *vars.entry(*var).or_insert_with(|| kernel.vars.push(ty));
+        }
+    });
+    walk_mut(&mut body, &mut |stmt| {
+        if let Op::Let(_, Expr::Get(var)) = &mut stmt.op {
+            *var = *vars.get(var).unwrap_or(var);
+        }
+    });
+    Threads {
+        body,
+        exit,
+        ..*region
+    }
 }

@@ -8,6 +8,7 @@ use super::trips::{self, Unrolling};
 use super::values::Values;
 use super::variables::{Changes, Content, Variables};
 use super::{Switches, duplicate};
+use crate::analysis::Extents;
 use asc_ir::*;
 
 /// Takes what unrolling adds from `growth`. Tells whether [`Switches::divide`] has work to do.
@@ -204,7 +205,17 @@ impl Forward<'_> {
             Content::Known(value) => self.values.bits(value),
             _ => None,
         };
-        trips::count(self.values.kernel, body, &on_entry).filter(|plan| plan.cost <= *self.growth)
+        let is_local = |op: &Op| match *op {
+            Op::Let(_, Expr::Offset(pointer, _)) => self.values.is_small_local(pointer),
+            _ => false,
+        };
+        trips::count(
+            self.values.kernel,
+            body,
+            &on_entry,
+            any_stmt(body, &is_local),
+        )
+        .filter(|plan| plan.cost <= *self.growth)
     }
 
     fn region(&mut self, mut threads: Box<Threads>) {
@@ -214,13 +225,7 @@ impl Forward<'_> {
         if !(1..=most.into()).contains(&constants.map(u128::from).product::<u128>()) {
             return;
         }
-        let extents = threads.shape.map(|extent| self.values.facts(extent).max);
-        self.values.last_thread = extents.map(|extent| extent.min(most).saturating_sub(1));
-        self.values.last_lane = match threads.mode {
-            Mode::Simt => WARP_SIZE - 1,
-            Mode::Lockstep => LOCKSTEP_LANES - 1,
-        }
-        .into();
+        self.values.extents = Extents::of(&threads, |extent| self.values.facts(extent));
         threads.body = self.nested(take(&mut threads.body), |_, _| {}).body;
         self.values.push(Op::Threads(threads));
     }

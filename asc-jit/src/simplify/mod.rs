@@ -7,7 +7,7 @@ mod algebra;
 mod casts;
 mod divide;
 mod duplicate;
-mod facts;
+
 mod flatten;
 mod forward;
 mod lanes;
@@ -18,7 +18,7 @@ mod trips;
 mod values;
 mod variables;
 
-pub use duplicate::duplicate;
+pub use duplicate::{duplicate, duplicate_region};
 
 use asc_ir::{Kernel, statement_count};
 
@@ -75,7 +75,7 @@ switches! {
 /// Each round is linear, and nearly all kernels settle in three.
 const MAX_ROUNDS: usize = 8;
 /// The statements that unrolling may add to any kernel. A large one may also grow by a quarter.
-const GROWTH_ALLOWANCE: usize = 2048;
+const GROWTH_ALLOWANCE: usize = 3072;
 
 /// Brings `kernel` close to single-assignment form, and drops every `CheckOverflow`.
 ///

@@ -2,11 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use asc_ir::{Expr, Kernel, Op, Stmt, Value, Var, any_stmt, eval, statement_count, walk};
+use asc_ir::{BinaryOp, Expr, Kernel, Op, Stmt, Value, Var, any_stmt, eval, statement_count, walk};
 
 const MAX_TRIPS: usize = 32;
 /// The most statements that may be left of one unrolled loop.
 const MAX_STATEMENTS: usize = 400;
+/// The same where that keeps a local array in variables, or shows the lanes of a butterfly's stages.
+const MAX_REVEALING_STATEMENTS: usize = 1500;
 /// Copying this many statements that then fold away costs as much as keeping one.
 const COPIES_PER_STATEMENT: usize = 8;
 
@@ -19,16 +21,23 @@ pub(super) struct Unrolling {
 }
 
 /// Plans the unrolling of a loop, whose variables start with the constants that `on_entry` knows.
+/// `has_local` tells that it uses a local array.
 pub(super) fn count(
     kernel: &Kernel,
     body: &[Stmt],
     on_entry: &dyn Fn(Var) -> Option<u64>,
+    has_local: bool,
 ) -> Option<Unrolling> {
     let size = statement_count(body);
     // Two copies of a region would share its variables.
     if any_stmt(body, &|op| matches!(op, Op::Threads(_))) {
         return None;
     }
+    let most = if has_local || has_stages(kernel, body) {
+        MAX_REVEALING_STATEMENTS
+    } else {
+        MAX_STATEMENTS
+    };
     let mut run = Run {
         kernel,
         on_entry,
@@ -41,7 +50,7 @@ pub(super) fn count(
         run.decided = false;
         let repeats = run.list(body);
         let cost = run.kept.max((size * copies).div_ceil(COPIES_PER_STATEMENT));
-        if cost > MAX_STATEMENTS || repeats && !run.decided {
+        if cost > most || repeats && !run.decided {
             break;
         }
         if !repeats {
@@ -49,6 +58,26 @@ pub(super) fn count(
         }
     }
     None
+}
+
+/// Whether a loop waits at a barrier, and doubles or halves a variable.
+fn has_stages(kernel: &Kernel, body: &[Stmt]) -> bool {
+    let scales = |var: Var, next: Value| {
+        let is_read = |value| {
+            body.iter()
+                .any(|stmt| stmt.op == Op::Let(value, Expr::Get(var)))
+        };
+        body.iter().any(|stmt| match stmt.op {
+            Op::Let(
+                value,
+                Expr::Binary(BinaryOp::Shl | BinaryOp::Shr | BinaryOp::Div, old, by),
+            ) => value == next && kernel.as_constant(by).is_some() && is_read(old),
+            _ => false,
+        })
+    };
+    body.last()
+        .is_some_and(|last| matches!(last.op, Op::Set(var, next) if scales(var, next)))
+        && any_stmt(body, &Op::is_barrier)
 }
 
 struct Run<'a> {

@@ -6,11 +6,14 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
 use super::Switches;
-use super::facts::Facts;
+use crate::analysis::{Extents, Facts};
 use asc_ir::*;
 
 /// How far a known condition is followed into the conditions that it is made of.
 const MAX_CONDITION_DEPTH: u32 = 4;
+
+/// The bytes in the largest tile of sums that a thread is likely to keep in registers.
+const LARGEST_TILE: u32 = 512;
 
 #[derive(Clone, Copy)]
 struct Info {
@@ -38,9 +41,8 @@ pub(super) struct Values<'a> {
     pub out: Vec<Stmt>,
     /// The source line of the statements that follow.
     pub site: Site,
-    /// In a region: the greatest thread index along each axis, and the greatest lane.
-    pub last_thread: [u64; 3],
-    pub last_lane: u64,
+    /// Those of the enclosing region.
+    pub extents: Extents,
     /// Whether a division was left that [`Switches::divide`] would replace.
     pub has_division: bool,
     info: Vec<Info>,
@@ -79,8 +81,7 @@ impl<'a> Values<'a> {
             switches,
             out: Vec::with_capacity(expected),
             site: kernel.site,
-            last_thread: [0; 3],
-            last_lane: 0,
+            extents: Extents::default(),
             has_division: false,
             info: Vec::with_capacity(kernel.value_count() + expected),
             computed: FxHashMap::with_capacity_and_hasher(expected, Default::default()),
@@ -123,6 +124,12 @@ impl<'a> Values<'a> {
     /// The expression that gave `value`. Its operands are visible wherever `value` is.
     pub fn definition(&self, value: Value) -> Option<Expr> {
         self.info[value.index()].definition
+    }
+
+    /// Whether `pointer` is the address of a thread's array that could be kept in variables.
+    pub fn is_small_local(&self, pointer: Value) -> bool {
+        matches!(self.definition(pointer), Some(Expr::Address(memory))
+            if self.kernel.memories[memory].space == Space::Thread && self.kernel.memories[memory].size <= LARGEST_TILE)
     }
 
     pub fn is_visible(&self, value: Value) -> bool {
@@ -198,8 +205,8 @@ impl<'a> Values<'a> {
             if let Some(bits) = eval::expr(self.kernel, expr, |value| self.bits(value)) {
                 return self.constant(ty, bits);
             }
-            if self.switches.ranges && (ty.is_int() || ty == Ty::Bool) {
-                facts = self.facts_of(expr, ty).unwrap_or(facts);
+            if self.switches.ranges {
+                facts = Facts::of(self.kernel, expr, self.extents, |value| self.facts(value));
             }
             if let Some(bits) = facts.constant().or_else(|| self.refuted(expr)) {
                 return self.constant(ty, bits);
@@ -252,27 +259,6 @@ impl<'a> Values<'a> {
             }
             _ => None,
         }
-    }
-
-    fn facts_of(&self, expr: Expr, ty: Ty) -> Option<Facts> {
-        use UnaryOp::{CountOnes, LeadingZeros, TrailingZeros};
-        let is_exact = |value| !self.ty(value).is_float();
-        Some(match expr {
-            Expr::ThreadIdx(axis) => Facts::between(0, self.last_thread[usize::from(axis)]),
-            Expr::Lane => Facts::between(0, self.last_lane),
-            Expr::Ballot(_) => Facts::between(0, u64::MAX >> (63 - self.last_lane)),
-            Expr::Unary(CountOnes | LeadingZeros | TrailingZeros, _) => {
-                Facts::between(0, ty.bits().into())
-            }
-            Expr::Binary(op, a, b) => Facts::binary(op, ty, self.facts(a), self.facts(b)),
-            Expr::Compare(op, a, b) if is_exact(a) => {
-                let holds = Facts::compare(op, self.ty(a), self.facts(a), self.facts(b))?;
-                Facts::exactly(holds.into())
-            }
-            Expr::Select(_, a, b) => self.facts(a).or(self.facts(b)),
-            Expr::Cast(_, a) if is_exact(a) => self.facts(a).cast(self.ty(a), ty),
-            _ => return None,
-        })
     }
 
     /// Records that `cond` is `truth` until the innermost scope closes.

@@ -1,33 +1,51 @@
-//! Chooses what to assume of a stretch of code, and rewrites it to suit.
+//! Walks the code under a guard, and rewrites it to suit what the guard sees to.
 
 use asc_ir::{
-    BinaryOp, Builder, CompareOp, Expr, LOCKSTEP_LANES, Mode, Op, Stmt, Threads, Ty, UnaryOp,
-    Value, WARP_SIZE, final_break, walk,
+    BinaryOp, Builder, Expr, LOCKSTEP_LANES, Mode, Op, Stmt, Threads, UnaryOp, Value, WARP_SIZE,
+    final_break, walk,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::guard::Guard;
+use super::guard::{Claim, Guard, Level};
 use super::induction::{Counter, find_counter};
 use super::ranges::{Ranges, Reach};
 use crate::analysis::Definitions;
 
-/// `i >= k` with a constant up to here is taken for a stencil's edge, and a larger one for an end.
-const WIDEST_HALO: i128 = 32;
+/// What one run of a guard covers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cover {
+    Block,
+    /// One trip of a loop, for the whole block.
+    Trip,
+    /// As many neighbouring threads of a row as behave alike.
+    Span,
+}
+
+/// What the assumptions have removed.
+#[derive(Default)]
+pub struct Gains {
+    pub checks: usize,
+    /// Divisions, clamps and the like, which kept an index from being affine.
+    pub bends: usize,
+}
 
 pub struct Assumptions<'a> {
-    pub(super) ranges: Ranges<'a>,
+    pub ranges: Ranges<'a>,
+    pub gains: Gains,
+    pub(super) cover: Cover,
     /// Whether to assume what may be false.
     guess: bool,
-    guards_a_trip: bool,
-    mode: Option<Mode>,
+    pub(super) mode: Option<Mode>,
     /// What the guard knows to be true wherever the current statement runs.
     pub(super) path: Value,
     /// The conditions that a check demands.
-    checked: FxHashSet<Value>,
+    pub(super) checked: FxHashSet<Value>,
     /// The integers that go into an address.
-    indices: FxHashSet<Value>,
+    pub(super) indices: FxHashSet<Value>,
     pub(super) counters: Vec<Counter>,
     decided: FxHashMap<Value, bool>,
+    /// For a checked condition, a `Bool` of the guard that makes the check needless.
+    pub(super) excuses: FxHashMap<Value, Value>,
 }
 
 impl<'a> Assumptions<'a> {
@@ -35,46 +53,41 @@ impl<'a> Assumptions<'a> {
         b: &'a mut Builder,
         definitions: &'a Definitions,
         reach: Reach<'a>,
+        cover: Cover,
         guess: bool,
     ) -> Self {
         let path = b.bool(true);
-        let (checked, indices, counters, decided) = Default::default();
-        let ranges = Ranges::new(Guard::new(b), definitions, reach);
+        let (gains, checked, indices, counters, decided, excuses) = Default::default();
+        let block_level = if cover == Cover::Block {
+            Level::Inner
+        } else {
+            Level::Outer
+        };
+        let ranges = Ranges::new(Guard::new(b, block_level), definitions, reach);
         Assumptions {
             ranges,
+            gains,
+            cover,
             guess,
-            guards_a_trip: false,
             mode: None,
             path,
             checked,
             indices,
             counters,
             decided,
+            excuses,
         }
     }
 
-    /// Assumptions for one trip of a loop in `region`.
-    pub fn for_trip(
-        b: &'a mut Builder,
-        definitions: &'a Definitions,
-        reach: Reach<'a>,
-        region: &Threads,
-    ) -> Self {
-        let mut assumptions = Assumptions {
-            guards_a_trip: true,
-            ..Assumptions::new(b, definitions, reach, true)
-        };
-        assumptions.enter(region.mode, region.shape);
-        assumptions
-    }
-
-    fn enter(&mut self, mode: Mode, shape: [Value; 3]) {
-        (self.mode, self.ranges.shape) = (Some(mode), Some(shape));
-        let threads = shape
+    /// Goes into a region.
+    pub fn enter(&mut self, region: &Threads) {
+        (self.mode, self.ranges.shape) = (Some(region.mode), Some(region.shape));
+        let extents = region
+            .shape
             .iter()
-            .map(|&extent| self.ranges.constant(extent))
-            .product::<Option<i128>>();
-        let most = if mode == Mode::Lockstep {
+            .map(|&extent| self.ranges.constant(extent));
+        let threads = extents.product::<Option<i128>>();
+        let most = if region.mode == Mode::Lockstep {
             LOCKSTEP_LANES
         } else {
             WARP_SIZE
@@ -97,7 +110,7 @@ impl<'a> Assumptions<'a> {
     }
 
     pub fn into_guard(self) -> Guard<'a> {
-        self.ranges.guard
+        self.ranges.atoms.guard
     }
 
     fn note_checked(&mut self, ok: Value) {
@@ -109,10 +122,13 @@ impl<'a> Assumptions<'a> {
     }
 
     fn note_index(&mut self, index: Value) {
-        if self.ranges.ty(index).bits() == 64
+        if self.ranges.ty(index).is_int()
             && self.indices.insert(index)
-            && let Some(expr @ (Expr::Binary(..) | Expr::Cast(..))) =
-                self.ranges.definitions.get(index)
+            && let Some(expr) = self
+                .ranges
+                .definitions
+                .get(index)
+                .filter(|expr| expr.is_pure())
         {
             expr.for_each_operand(|part| self.note_index(part));
         }
@@ -120,53 +136,82 @@ impl<'a> Assumptions<'a> {
 
     fn statements(&mut self, body: &mut Vec<Stmt>, entered_on: Option<(Value, bool)>) {
         let (mark, path) = (self.ranges.mark(), self.path);
-        entered_on
-            .into_iter()
-            .for_each(|(cond, truth)| self.learn(cond, truth));
+        if let Some((cond, truth)) = entered_on {
+            self.learn(cond, truth);
+        }
         for mut stmt in std::mem::take(body) {
-            self.ranges.guard.b.site = stmt.site;
-            match &mut stmt.op {
-                Op::Let(value, expr) => {
-                    self.ranges.guard.b.open();
-                    *expr = self.rewrite(*value, *expr).unwrap_or(*expr);
-                    body.extend(self.ranges.guard.b.close());
-                }
-                Op::Check { ok, .. } if self.insist(*ok, true) => continue,
-                Op::If {
-                    cond,
-                    then,
-                    otherwise,
-                    cold,
-                } => {
-                    // In a SIMD loop these are the tails of loads and stores.
-                    if *cold && self.mode == Some(Mode::Lockstep) && self.insist(*cond, false) {
-                        *cond = self.ranges.guard.b.bool(false);
-                        self.decided.insert(*cond, false);
-                    }
-                    self.branch(*cond, then, otherwise);
-                }
-                Op::Loop(_, inner) => {
-                    let depth = self.counters.len();
-                    self.counters
-                        .extend(find_counter(self.ranges.definitions, body, inner));
-                    self.statements(inner, None);
-                    self.counters.truncate(depth);
-                }
-                Op::Block(_, inner) => self.statements(inner, None),
-                Op::Threads(region) => self.region(region),
-                _ => {}
-            }
-            body.push(stmt);
+            self.ranges.guard().b.site = stmt.site;
+            self.ranges.guard().b.open();
+            let is_needed = self.statement(&mut stmt, body);
+            body.extend(self.ranges.guard().b.close());
+            body.extend(is_needed.then_some(stmt));
         }
         self.ranges.undo(mark);
         self.path = path;
+    }
+
+    /// Rewrites a statement that follows `before`, and tells whether it is still needed.
+    fn statement(&mut self, stmt: &mut Stmt, before: &[Stmt]) -> bool {
+        match &mut stmt.op {
+            Op::Let(value, expr) => *expr = self.rewrite(*value, *expr).unwrap_or(*expr),
+            &mut Op::Check { ok, .. } => {
+                if self.insist(ok, true) {
+                    self.gains.checks += 1;
+                    return false;
+                } else if let Some(&excuse) = self.excuses.get(&ok) {
+                    let b = &mut self.ranges.guard().b;
+                    let is_needed = b.not(excuse);
+                    b.if_then(is_needed, |b| b.push(stmt.op.clone()));
+                    return false;
+                }
+            }
+            Op::If {
+                cond,
+                then,
+                otherwise,
+                cold,
+            } => {
+                // In a SIMD loop these are the tails of loads and stores.
+                if *cold && self.mode == Some(Mode::Lockstep) && self.insist(*cond, false) {
+                    *cond = self.ranges.guard().b.bool(false);
+                    self.decided.insert(*cond, false);
+                }
+                self.branch(*cond, then, otherwise);
+                // Then the branch can go around the span.
+                if self.cover == Cover::Span
+                    && let Some(ahead) = self.ranges.invariant(*cond)
+                {
+                    *cond = self.ranges.guard().export(ahead);
+                }
+            }
+            Op::Loop(_, inner) => {
+                let (depth, mark) = (self.counters.len(), self.ranges.mark());
+                let counter = find_counter(
+                    &self.ranges.atoms.guard.b.kernel,
+                    self.ranges.definitions,
+                    before,
+                    inner,
+                );
+                self.counters.extend(counter);
+                if let Some(counter) = counter.filter(|counter| counter.is_inclusive) {
+                    self.ranges.count(counter);
+                }
+                self.statements(inner, None);
+                self.counters.truncate(depth);
+                self.ranges.undo(mark);
+            }
+            Op::Block(_, inner) => self.statements(inner, None),
+            Op::Threads(region) => self.region(region),
+            _ => {}
+        }
+        true
     }
 
     fn region(&mut self, region: &mut Threads) {
         // One register that is not full would spoil a guess for a whole SIMD function.
         let guess = self.guess;
         self.guess &= region.mode == Mode::Simt;
-        self.enter(region.mode, region.shape);
+        self.enter(region);
         self.statements(&mut region.body, None);
         (self.guess, self.mode) = (guess, None);
     }
@@ -182,33 +227,30 @@ impl<'a> Assumptions<'a> {
         if goes_on[0] != goes_on[1] {
             let path = self.path;
             self.learn(cond, goes_on[1]);
-            if self.guards_a_trip {
+            if self.cover == Cover::Trip {
                 // It costs nothing to fail the guard on the trip that leaves the loop.
                 self.path = path;
             }
         }
     }
 
-    /// Requires `cond`, unless that is hopeless or would be a guess where none is wanted.
-    fn assume(&mut self, cond: Value) -> bool {
-        let assumed = self.ranges.guard.truth(cond).unwrap_or(self.guess);
+    /// Requires `claim`, unless that is hopeless or would be a guess where none is wanted.
+    pub(super) fn assume(&mut self, claim: Claim) -> bool {
+        let assumed = claim == Claim::TRUE || self.guess && claim != Claim::FALSE;
         if assumed {
-            self.ranges.guard.require(self.path, cond);
+            self.ranges.atoms.guard.require(self.path, claim);
         }
         assumed
     }
 
     /// Requires `cond` to be `truth`, if the guard can see to that.
-    fn insist(&mut self, cond: Value, truth: bool) -> bool {
+    pub(super) fn insist(&mut self, cond: Value, truth: bool) -> bool {
         if let Some(known) = self.truth(cond) {
             return known == truth;
         } else if let Some(cond) = self.ranges.invariant(cond) {
-            let holds = if truth {
-                cond
-            } else {
-                self.ranges.guard.not(cond)
-            };
-            return self.assume(holds);
+            let holds = self.ranges.guard().is(cond, truth);
+            let claim = self.ranges.guard().holds(holds);
+            return self.assume(claim);
         }
         match self.ranges.definitions.get(cond) {
             Some(Expr::Unary(UnaryOp::Not, a)) => self.insist(a, !truth),
@@ -222,133 +264,37 @@ impl<'a> Assumptions<'a> {
     }
 
     fn rewrite(&mut self, value: Value, expr: Expr) -> Option<Expr> {
+        let is_int = self.ranges.ty(value).is_int();
         let truth = match expr {
-            Expr::Cast(ty, narrow) if self.indices.contains(&value) => {
-                return self.widen_index(ty, narrow);
-            }
-            Expr::Compare(op, a, b) if self.ranges.invariant(value).is_none() => {
-                self.decide(value, op, a, b)?
-            }
-            Expr::Unary(UnaryOp::Not, a) => !self.truth(a)?,
-            Expr::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b) => {
+            Expr::Unary(UnaryOp::Not, a) if !is_int => !self.truth(a)?,
+            Expr::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b) if !is_int => {
                 match (self.truth(a), self.truth(b)) {
-                    (Some(a), Some(b)) if a == b => a,
                     (Some(one), _) | (_, Some(one)) if one == (op == BinaryOp::Or) => one,
-                    (Some(_), Some(_)) => op == BinaryOp::Or,
+                    (Some(_), Some(other)) => other,
                     _ => return None,
                 }
+            }
+            Expr::Compare(op, a, b)
+                if self.ranges.ty(a).is_int() && self.ranges.invariant(value).is_none() =>
+            {
+                if let Some(steady) = self.steady_comparison(value, op, a, b) {
+                    return Some(copy_of(steady));
+                }
+                self.decide(value, op, a, b)?
+            }
+            _ if is_int && self.ranges.invariant(value).is_none() => {
+                return self.straighten(value, expr).map(copy_of);
             }
             _ => return None,
         };
         self.decided.insert(value, truth);
-        let constant = self.ranges.guard.b.bool(truth);
-        Some(Expr::Binary(BinaryOp::And, constant, constant))
+        let constant = self.ranges.guard().b.bool(truth);
+        self.ranges.hoisted.insert(value, Some(constant));
+        Some(copy_of(constant))
     }
+}
 
-    /// Settles a comparison for all threads, in the way that it comes out in most blocks.
-    fn decide(&mut self, value: Value, op: CompareOp, a: Value, b: Value) -> Option<bool> {
-        let (bound, index, bound_is_first) =
-            match (self.ranges.invariant(a), self.ranges.invariant(b)) {
-                (Some(_), _) => (a, b, true),
-                (_, Some(_)) => (b, a, false),
-                _ => return None,
-            };
-        let range = self.ranges.range(index)?;
-        let is_equality = matches!(op, CompareOp::Eq | CompareOp::Ne);
-        let limit = self.ranges.sources(bound);
-        let (likely, index_is_below) = if self.checked.contains(&value) && op != CompareOp::Eq {
-            (
-                true,
-                if is_equality {
-                    self.ranges.constant(bound) != Some(0)
-                } else {
-                    !bound_is_first
-                },
-            )
-        } else if self
-            .ranges
-            .constant(bound)
-            .is_some_and(|bound| bound <= WIDEST_HALO)
-        {
-            (range.sources.thread && range.sources.block, false)
-        } else {
-            let is_tail = match self.mode? {
-                Mode::Simt => limit.shrinks || range.sources.moves() && !limit.moves(),
-                Mode::Lockstep => self.ranges.constant(bound).is_none() || range.sources.moves(),
-            };
-            (range.sources.thread && is_tail, true)
-        };
-        let truth = if is_equality {
-            op == CompareOp::Ne
-        } else {
-            index_is_below != bound_is_first
-        };
-        let strict = is_equality || (op == CompareOp::Lt) == truth;
-
-        let (ty, bound) = (self.ranges.ty(index), self.ranges.invariant(bound)?);
-        let guard = &mut self.ranges.guard;
-        let ty = if ty == Ty::U64 { ty } else { Ty::I64 };
-        let [low, high, bound] = [range.low, range.high, bound].map(|value| guard.cast(ty, value));
-        let (less, more) = if index_is_below {
-            (high, bound)
-        } else {
-            (bound, low)
-        };
-        let holds = guard.compare(
-            if strict { CompareOp::Lt } else { CompareOp::Le },
-            less,
-            more,
-        );
-        let holds = guard.and(range.valid, holds);
-        ((likely || guard.truth(holds).is_some()) && self.assume(holds)).then_some(truth)
-    }
-
-    /// Does an index's arithmetic in 64 bits, where its parts can be told apart and hoisted.
-    fn widen_index(&mut self, ty: Ty, narrow: Value) -> Option<Expr> {
-        let from = self.ranges.ty(narrow);
-        if !from.is_int() || from.bits() == 64 || self.linear(narrow).is_none() {
-            return None;
-        }
-        let range = self.ranges.range(narrow)?;
-        self.assume(range.valid).then(|| {
-            let wide = self.widen(ty, narrow, &mut 16);
-            Expr::Binary(BinaryOp::Add, wide, self.ranges.guard.b.constant(ty, 0))
-        })
-    }
-
-    /// The operation that gave `value`, if a range of it vouches that it did not wrap.
-    fn linear(&mut self, value: Value) -> Option<(BinaryOp, Value, Value)> {
-        use BinaryOp::*;
-        let Expr::Binary(op @ (Add | Sub | Mul | Shl), a, b) =
-            self.ranges.definitions.get(value)?
-        else {
-            return None;
-        };
-        self.ranges.invariant(value).is_none().then_some((op, a, b))
-    }
-
-    fn widen(&mut self, ty: Ty, value: Value, budget: &mut u32) -> Value {
-        *budget = budget.saturating_sub(1);
-        let Some((op, a, b)) = self.linear(value).filter(|_| *budget > 0) else {
-            return self.ranges.guard.b.cast(ty, value);
-        };
-        let a = self.widen(ty, a, budget);
-        let b = match self.ranges.constant(b) {
-            Some(by) if op == BinaryOp::Shl => {
-                let bits = self.ranges.ty(b).bits();
-                self.ranges
-                    .guard
-                    .b
-                    .constant(ty, by as u64 % u64::from(bits))
-            }
-            Some(_)
-                if op == BinaryOp::Add
-                    && let Some(step) = self.ranges.addend(b) =>
-            {
-                self.ranges.guard.b.constant(ty, step.limits.0 as u64)
-            }
-            _ => self.widen(ty, b, budget),
-        };
-        self.ranges.guard.b.binary(op, a, b)
-    }
+/// An expression that gives an integer or `Bool` as it is.
+pub fn copy_of(value: Value) -> Expr {
+    Expr::Binary(BinaryOp::And, value, value)
 }

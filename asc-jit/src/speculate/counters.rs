@@ -32,7 +32,8 @@ fn share_in(
             .bodies_mut()
             .for_each(|inner| share_in(b, definitions, divergence, inner));
         if let Op::Loop(_, inner) = &mut stmt.op
-            && let Some(counter) = find_counter(definitions, body, inner)
+            && let Some(counter) = find_counter(&b.kernel, definitions, body, inner)
+            && !counter.is_inclusive
             && counter.steps_every_trip
             && divergence.is_blended(counter.var)
             && divergence.is_uniform(counter.start)

@@ -1,6 +1,8 @@
 //! Finds the counters of loops.
 
-use asc_ir::{BinaryOp, CompareOp, Expr, Op, Stmt, Value, Var, any_stmt, final_break, walk};
+use asc_ir::{
+    BinaryOp, CompareOp, Expr, Kernel, Op, Stmt, Value, Var, any_stmt, final_break, walk,
+};
 
 use crate::analysis::Definitions;
 
@@ -16,42 +18,69 @@ pub struct Counter {
     /// The condition on which the loop is left.
     pub done: Value,
     pub steps_every_trip: bool,
+    /// Whether the loop is left after the trip on which it equals `end`, with steps of one.
+    pub is_inclusive: bool,
 }
 
 /// How far back from a loop its counter's first value is looked for.
 const NEARBY: usize = 64;
 
 /// The counter of the loop with this `body`, which comes after the statements `before`.
-pub fn find_counter(definitions: &Definitions, before: &[Stmt], body: &[Stmt]) -> Option<Counter> {
-    let test = body
-        .iter()
-        .position(|stmt| !matches!(stmt.op, Op::Let(..)))?;
-    let Op::If {
-        cond: done,
-        ref then,
-        ref otherwise,
-        ..
-    } = body[test].op
-    else {
-        return None;
+pub fn find_counter(
+    kernel: &Kernel,
+    definitions: &Definitions,
+    before: &[Stmt],
+    body: &[Stmt],
+) -> Option<Counter> {
+    let is_let = |stmt: &Stmt| matches!(stmt.op, Op::Let(..));
+    let opening = body.iter().position(|stmt| !is_let(stmt))?;
+    let exit = |stmt: &Stmt| match &stmt.op {
+        Op::If {
+            cond,
+            then,
+            otherwise,
+            ..
+        } if final_break(then).is_some() && otherwise.is_empty() => Some(*cond),
+        _ => None,
     };
-    let Expr::Compare(CompareOp::Le, end, current) = definitions.get(done)? else {
-        return None;
+    let tested_first = || {
+        let done = exit(&body[opening])?;
+        match definitions.get(done)? {
+            Expr::Compare(CompareOp::Le, end, current) => Some((done, current, end, false)),
+            _ => None,
+        }
     };
+    // `end - current < 1`, with nothing after it but the step.
+    let tested_last = || {
+        let done = exit(body[..body.len() - 1].iter().rfind(|stmt| !is_let(stmt))?)?;
+        let Expr::Compare(CompareOp::Lt, left, one) = definitions.get(done)? else {
+            return None;
+        };
+        let Expr::Binary(BinaryOp::Sub, end, current) = definitions.get(left)? else {
+            return None;
+        };
+        let is_invariant = !any_stmt(body, &|op| matches!(op, Op::Let(value, _) if *value == end));
+        let is_last = kernel.as_constant(one) == Some(1) && !kernel.ty(left).is_signed();
+        (is_last && is_invariant).then_some((done, current, end, true))
+    };
+    let is_counter = |test: &(Value, Value, Value, bool)| {
+        body[..opening]
+            .iter()
+            .any(|stmt| matches!(stmt.op, Op::Let(value, Expr::Get(_)) if value == test.1))
+    };
+    let (done, current, end, is_inclusive) = tested_first()
+        .filter(is_counter)
+        .or_else(|| tested_last().filter(is_counter))?;
     let Expr::Get(var) = definitions.get(current)? else {
         return None;
     };
-    let leaves = final_break(then).is_some() && otherwise.is_empty();
-    let is_read_here = body[..test]
-        .iter()
-        .any(|stmt| matches!(stmt.op, Op::Let(value, _) if value == current));
 
     let mut updates = Vec::new();
     walk(body, &mut |stmt| match stmt.op {
         Op::Set(set, value) if set == var => updates.push(value),
         _ => {}
     });
-    let ([update], true) = (&updates[..], leaves && is_read_here) else {
+    let [update] = &updates[..] else {
         return None;
     };
     let step = match definitions.get(*update)? {
@@ -64,6 +93,9 @@ pub fn find_counter(definitions: &Definitions, before: &[Stmt], body: &[Stmt]) -
     };
 
     let sets_it = |op: &Op| matches!(op, Op::Set(set, _) if *set == var);
+    if is_inclusive && !(kernel.as_constant(step) == Some(1) && sets_it(&body.last()?.op)) {
+        return None;
+    }
     let first = before
         .iter()
         .rev()
@@ -79,6 +111,7 @@ pub fn find_counter(definitions: &Definitions, before: &[Stmt], body: &[Stmt]) -
         step,
         end,
         done,
+        is_inclusive,
         steps_every_trip: body.iter().any(|stmt| sets_it(&stmt.op)),
     })
 }

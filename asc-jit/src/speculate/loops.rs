@@ -17,7 +17,7 @@ use asc_ir::{
 use cranelift_entity::EntityRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::assume::Assumptions;
+use super::assume::{Assumptions, Cover};
 use super::induction::{Counter, find_counter};
 use super::ranges::Reach;
 use crate::analysis::{Definitions, Divergence, Scope};
@@ -45,6 +45,59 @@ pub fn version_loops(kernel: Kernel) -> Kernel {
         region.body = versioner.statements(body, true);
         b.push(Op::Threads(Box::new(region)));
     })
+}
+
+/// Whether a loop of the kernel is best run a trip at a time by the whole block.
+pub fn strides_across_block(kernel: &Kernel) -> bool {
+    fn search(
+        kernel: &Kernel,
+        definitions: &Definitions,
+        divergence: Option<&Divergence>,
+        body: &[Stmt],
+    ) -> bool {
+        body.iter()
+            .enumerate()
+            .any(|(at, stmt)| match (&stmt.op, divergence) {
+                (Op::Threads(region), _) => {
+                    let divergence = Divergence::of(kernel, definitions, region, Scope::Block);
+                    search(kernel, definitions, Some(&divergence), &region.body)
+                }
+                (Op::Loop(_, inner), Some(divergence))
+                    if strided_counter(kernel, definitions, divergence, &body[..at], inner)
+                        .is_some_and(|counter| is_long_stride(kernel, counter)) =>
+                {
+                    true
+                }
+                (op, _) => op
+                    .bodies()
+                    .any(|inner| search(kernel, definitions, divergence, inner)),
+            })
+    }
+    any_stmt(&kernel.body, &|op| matches!(op, Op::Loop(..)))
+        && search(kernel, &Definitions::of(kernel), None, &kernel.body)
+}
+
+/// The counter of a loop in which threads start apart and take the same steps.
+fn strided_counter(
+    kernel: &Kernel,
+    definitions: &Definitions,
+    divergence: &Divergence,
+    before: &[Stmt],
+    body: &[Stmt],
+) -> Option<Counter> {
+    find_counter(kernel, definitions, before, body).filter(|counter| {
+        counter.steps_every_trip
+            && !counter.is_inclusive
+            && !divergence.is_uniform(counter.start)
+            && divergence.is_uniform(counter.step)
+    })
+}
+
+/// A warp that strides by its own size already reads a row from end to end.
+fn is_long_stride(kernel: &Kernel, counter: Counter) -> bool {
+    kernel
+        .as_constant(counter.step)
+        .is_none_or(|step| step > WARP_SIZE.into())
 }
 
 struct Versioner<'a> {
@@ -98,11 +151,13 @@ impl Versioner<'_> {
         body: &[Stmt],
         together: bool,
     ) -> Option<(Label, Vec<Stmt>)> {
-        let strided = find_counter(self.definitions, before, body).filter(|counter| {
-            counter.steps_every_trip
-                && !self.divergence.is_uniform(counter.start)
-                && self.divergence.is_uniform(counter.step)
-        });
+        let strided = strided_counter(
+            &self.b.kernel,
+            self.definitions,
+            &self.divergence,
+            before,
+            body,
+        );
         let runs_once_a_block =
             self.region.mode == Mode::Lockstep || any_stmt(body, &Op::is_barrier);
         if statement_count(body) > LARGEST_LOOP || !(strided.is_some() || runs_once_a_block) {
@@ -119,9 +174,8 @@ impl Versioner<'_> {
             .map(|(_, copy)| copy.0)
             .collect();
         let offset = strided.map(|counter| self.count_from_zero(counter, &mut trip, &mut uniform));
-        for (value, expr) in defined_values(&trip) {
-            self.definitions.insert(value, expr);
-        }
+        self.definitions
+            .add(&self.b.kernel, &trip, Some(self.region));
 
         let outside =
             |value: Value| value.index() < first_copied && self.divergence.is_uniform(value);
@@ -129,7 +183,8 @@ impl Versioner<'_> {
             outside: &outside,
             stable_reads: stable_reads(&trip, &uniform),
         };
-        let mut assumptions = Assumptions::for_trip(self.b, self.definitions, reach, self.region);
+        let mut assumptions = Assumptions::new(self.b, self.definitions, reach, Cover::Trip, true);
+        assumptions.enter(self.region);
         assumptions.apply(&mut trip);
         // A strided counter is only brought up to date where the guard fails.
         let may_leave_on = |cond| strided.is_none() && (uniform.contains(&cond) || outside(cond));
@@ -152,18 +207,21 @@ impl Versioner<'_> {
             }
             _ => !leaves(std::slice::from_ref(stmt), &mut Vec::new()),
         });
-        let guard = assumptions.into_guard().finish(|b, cond| {
-            let fails = b.not(cond);
-            b.break_if(fails, rest);
-        });
-        if guard.is_empty() || !stays_together {
+        let guard = assumptions.into_guard();
+        if !guard.tests_anything() || !stays_together {
             return None;
         }
+        let mut tests = guard.finish();
+        let guard = self.b.nested(|b| {
+            tests.early(b, None, |b, cond| {
+                let fails = b.not(cond);
+                b.break_if(fails, rest);
+            });
+        });
 
-        // A warp that strides by its own size already reads a row from end to end.
-        let step = strided.and_then(|counter| self.b.kernel.as_constant(counter.step));
-        let interchange =
-            together && !runs_once_a_block && step.is_none_or(|step| step > WARP_SIZE.into());
+        let interchange = together
+            && !runs_once_a_block
+            && strided.is_none_or(|counter| is_long_stride(&self.b.kernel, counter));
         let ahead = self.b.nested(|b| {
             if let Some(offset) = offset {
                 let zero = b.constant(b.kernel.vars[offset], 0);

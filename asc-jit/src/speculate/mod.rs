@@ -1,4 +1,4 @@
-//! Decides once, for a block or for a trip of a loop, what every thread would otherwise test.
+//! Decides once, for a block, a trip of a loop or a span of a row, what every thread would otherwise test.
 //!
 //! ```text
 //! i = base + thread_idx().x        if base + 255 >= min(n, len, 2^32) { run the general code }
@@ -11,22 +11,28 @@
 //! time, as the code without the assumptions runs instead.
 
 mod assume;
+mod atoms;
 mod counters;
+mod decide;
 mod guard;
 mod induction;
 mod learn;
 mod loops;
 mod ranges;
+mod spans;
+mod straighten;
+mod sum;
 
 use asc_ir::{Builder, Expr, FaultKind, Kernel, Message, MessageId, Op, Value};
 use rustc_hash::FxHashSet;
 
 pub use counters::share_counters;
-pub use loops::version_loops;
+pub use loops::{strides_across_block, version_loops};
+pub use spans::cut_into_spans;
 
 use crate::analysis::Definitions;
 use crate::reshape::extend;
-use assume::Assumptions;
+use assume::{Assumptions, Cover};
 use ranges::Reach;
 
 /// Applies what holds for every block. With `guess`, also what holds for most of them, and gives the
@@ -52,9 +58,11 @@ pub fn assume_for_block(mut kernel: Kernel, guess: bool) -> (Kernel, MessageId) 
         .kernel
         .messages
         .push(Message::new(|_| "the block does not meet its guard".into()));
-    let mut assumptions = Assumptions::new(&mut b, &definitions, reach, guess);
+    let mut assumptions = Assumptions::new(&mut b, &definitions, reach, Cover::Block, guess);
     assumptions.apply(&mut rest);
-    let guard = assumptions.into_guard().finish(|b, ok| {
+    let mut tests = assumptions.into_guard().finish();
+    b.site = b.kernel.site;
+    tests.early(&mut b, None, |b, ok| {
         b.push(Op::Check {
             ok,
             kind: FaultKind::Unsupported,
@@ -62,6 +70,6 @@ pub fn assume_for_block(mut kernel: Kernel, guess: bool) -> (Kernel, MessageId) 
             args: Vec::new(),
         });
     });
-    extend(&mut b, guard.into_iter().chain(rest));
+    extend(&mut b, rest);
     (b.finish(), declined)
 }

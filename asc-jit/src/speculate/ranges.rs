@@ -1,17 +1,19 @@
-//! The range of an integer over all the threads and trips that a guard covers.
+//! Each integer as a sum of atoms, over all the threads and trips that a guard covers.
 
-use asc_ir::{BinaryOp, CompareOp, Expr, Space, Ty, Value, WARP_SIZE};
+use asc_ir::{BinaryOp, Expr, Param, Space, Ty, UnaryOp, Value, WARP_SIZE};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::guard::Guard;
-use crate::analysis::{Definitions, signed_stride};
+use super::atoms::{Atoms, End, LARGEST_BOUND, LARGEST_POINT, Meaning, Range};
+use super::guard::{Claim, Guard, Level};
+use super::sum::Sum;
+use crate::analysis::{Definitions, Root, signed_stride};
 
-/// No end of a range is larger, so that a sum of two fits an `I64`.
-const LARGEST: i128 = 1 << 60;
 /// A factor this large is a hash's, which is meant to wrap.
 const HASH_FACTOR: i128 = 1 << 24;
-/// A bound that comes from a type or a mask alone is only worth a guess up to here.
+/// A bound that comes from a type or a mask alone is only worth a test up to here.
 const LARGEST_TABLE: i128 = 1 << 16;
+/// The product of two factors of this size fits an `I64`.
+const LARGEST_FACTOR: i128 = 1 << 31;
 
 /// What a guard can compute.
 pub struct Reach<'a> {
@@ -27,6 +29,8 @@ pub struct Sources {
     pub thread: bool,
     pub block: bool,
     pub trip: bool,
+    /// Something that the guard cannot foresee, so that its bounds may be far too wide.
+    pub data: bool,
     /// It falls as blocks or trips go on, like the count of what is left to do.
     pub shrinks: bool,
 }
@@ -37,6 +41,7 @@ impl Sources {
             thread: self.thread | other.thread,
             block: self.block | other.block,
             trip: self.trip | other.trip,
+            data: self.data | other.data,
             shrinks: self.shrinks | other.shrinks,
         }
     }
@@ -46,106 +51,140 @@ impl Sources {
     }
 }
 
-/// Where `valid` holds, the value lies in `low..=high` and none of its arithmetic has wrapped.
+/// A value's range, and whether that is the value itself or only equal to it once wrapped.
+type Known = (Range, bool);
+
+/// What has been found out on the way to a statement.
 #[derive(Clone, Copy)]
-pub struct Range {
-    /// An `I64` of the guard.
-    pub low: Value,
-    /// An `I64` of the guard.
-    pub high: Value,
-    pub valid: Value,
-    /// What is known of `low` and `high` without running anything.
-    pub limits: (i128, i128),
-    pub sources: Sources,
-}
+pub struct Mark(usize, usize);
 
 pub struct Ranges<'a> {
-    pub guard: Guard<'a>,
+    pub atoms: Atoms<'a>,
     pub definitions: &'a Definitions,
     /// The shape of the region that is being looked at.
     pub shape: Option<[Value; 3]>,
     /// The most lanes in one of its warps.
     pub warp_size: u32,
+    pub hoisted: FxHashMap<Value, Option<Value>>,
+    pub sources: FxHashMap<Value, Sources>,
     reach: Reach<'a>,
-    hoisted: FxHashMap<Value, Option<Value>>,
-    sources: FxHashMap<Value, Sources>,
-    ranges: FxHashMap<Value, Option<Range>>,
+    known: FxHashMap<Value, Known>,
     /// Ranges depend on the branches taken, so each is undone at the end of its statement list.
-    history: Vec<(Value, Option<Option<Range>>)>,
+    history: Vec<(Value, Option<Known>)>,
 }
 
 impl<'a> Ranges<'a> {
     pub fn new(guard: Guard<'a>, definitions: &'a Definitions, reach: Reach<'a>) -> Self {
-        let (hoisted, sources, ranges) = Default::default();
+        let (hoisted, sources, known, history) = Default::default();
+        let (atoms, shape, warp_size) = (Atoms::new(guard), None, WARP_SIZE);
         Ranges {
-            guard,
+            atoms,
             definitions,
-            shape: None,
-            warp_size: WARP_SIZE,
-            reach,
+            shape,
+            warp_size,
             hoisted,
             sources,
-            ranges,
-            history: Vec::new(),
+            reach,
+            known,
+            history,
         }
     }
 
+    pub fn guard(&mut self) -> &mut Guard<'a> {
+        &mut self.atoms.guard
+    }
+
     pub fn ty(&self, value: Value) -> Ty {
-        self.guard.b.ty(value)
+        self.atoms.guard.b.ty(value)
     }
 
     pub fn constant(&self, value: Value) -> Option<i128> {
-        Some(
-            self.ty(value)
-                .to_int(self.guard.b.kernel.as_constant(value)?),
-        )
+        let bits = self.atoms.guard.b.kernel.as_constant(value)?;
+        Some(self.ty(value).to_int(bits))
     }
 
-    pub fn mark(&self) -> usize {
-        self.history.len()
+    pub fn mark(&self) -> Mark {
+        Mark(self.history.len(), self.atoms.mark())
     }
 
-    pub fn undo(&mut self, mark: usize) {
-        for (value, old) in self.history.drain(mark..).rev() {
+    pub fn undo(&mut self, Mark(values, atoms): Mark) {
+        self.atoms.loosen(atoms);
+        for (value, old) in self.history.drain(values..).rev() {
             match old {
-                Some(old) => self.ranges.insert(value, old),
-                None => self.ranges.remove(&value),
+                Some(old) => self.known.insert(value, old),
+                None => self.known.remove(&value),
             };
         }
     }
 
-    pub fn set(&mut self, value: Value, range: Option<Range>) {
-        self.history.push((value, self.ranges.insert(value, range)));
+    fn record(&mut self, value: Value, known: Known) {
+        self.history.push((value, self.known.insert(value, known)));
+    }
+
+    /// Records that `value` is exactly `range`.
+    pub fn set(&mut self, value: Value, range: Range) {
+        self.record(value, (range, true));
+    }
+
+    /// Records that `value` is `other`.
+    pub fn equate(&mut self, value: Value, other: Value) {
+        let (known, hoisted) = (self.known(other), self.invariant(other));
+        self.record(value, known);
+        self.hoisted.insert(value, hoisted);
     }
 
     /// `value` as the guard computes it, if it is the same for all that the guard covers.
     pub fn invariant(&mut self, value: Value) -> Option<Value> {
-        if (self.reach.outside)(value) || self.constant(value).is_some() {
+        if self.atoms.guard.b.kernel.as_constant(value).is_some() {
             return Some(value);
         } else if let Some(&hoisted) = self.hoisted.get(&value) {
             return hoisted;
         }
-        let expr = self.definitions.get(value)?;
-        let mut movable = match expr {
+        let expr = self.definitions.get(value);
+        if (self.reach.outside)(value) && !matches!(expr, Some(Expr::Param(_))) {
+            return Some(value);
+        }
+        if let Some(Expr::Load(ty, pointer)) = expr {
+            let loaded = self.load(ty, pointer);
+            self.hoisted.insert(value, loaded);
+            return loaded;
+        }
+        let mut movable = match expr? {
             Expr::ThreadIdx(_) | Expr::Lane => false,
-            Expr::Address(memory) => self.guard.b.kernel.memories[memory].space != Space::Thread,
-            _ => expr.is_pure() || self.reach.stable_reads.contains(&value),
+            Expr::Address(memory) => self.guard().b.kernel.memories[memory].space != Space::Thread,
+            expr => expr.is_pure() || self.reach.stable_reads.contains(&value),
         };
-        let expr = expr.map(|operand| {
-            let hoisted = if movable {
-                self.invariant(operand)
-            } else {
-                None
-            };
+        let expr = expr?.map(|operand| {
+            let hoisted = movable.then(|| self.invariant(operand)).flatten();
             movable = hoisted.is_some();
             hoisted.unwrap_or(operand)
         });
-        let hoisted = movable.then(|| self.guard.expr(expr));
+        let hoisted = movable.then(|| self.guard().expr(expr));
         self.hoisted.insert(value, hoisted);
         hoisted
     }
 
+    /// The guard's own read of a buffer that nothing changes. It is ahead of the read's check, so where
+    /// that would fail it reads a zero from elsewhere.
+    fn load(&mut self, ty: Ty, pointer: Value) -> Option<Value> {
+        let Root::Buffer(word) = self.definitions.root(pointer) else {
+            return None;
+        };
+        let Param::Buffer {
+            element_size,
+            writable: false,
+        } = self.guard().b.kernel.params[word as usize]
+        else {
+            return None;
+        };
+        let pointer = self.invariant(pointer).filter(|_| ty.is_int())?;
+        Some(self.guard().load(ty, pointer, word, element_size))
+    }
+
     pub fn sources(&mut self, value: Value) -> Sources {
+        if let Some(&sources) = self.sources.get(&value) {
+            return sources;
+        }
         let inside = self
             .definitions
             .get(value)
@@ -153,262 +192,280 @@ impl<'a> Ranges<'a> {
         let Some(expr) = inside else {
             return Sources::default();
         };
-        if let Some(&sources) = self.sources.get(&value) {
-            return sources;
-        }
+        let is_stable = self.reach.stable_reads.contains(&value);
+        let is_foreseen = is_stable || self.invariant(value).is_some();
         let mut sources = Sources {
             thread: matches!(expr, Expr::ThreadIdx(_) | Expr::Lane),
             block: matches!(expr, Expr::BlockIdx(_)),
-            trip: matches!(expr, Expr::Get(_)),
+            trip: is_stable,
+            data: !is_foreseen && (!expr.is_pure() || self.ty(value).is_float()),
             shrinks: matches!(expr, Expr::Binary(BinaryOp::Sub, _, taken) if self.sources(taken).moves()),
         };
-        expr.for_each_operand(|operand| sources = sources.and(self.sources(operand)));
+        if !sources.data && expr.is_pure() {
+            expr.for_each_operand(|operand| sources = sources.and(self.sources(operand)));
+        }
+        if matches!(expr, Expr::Binary(BinaryOp::Rem | BinaryOp::And, ..)) {
+            (sources.block, sources.trip) = (false, false);
+        }
         self.sources.insert(value, sources);
         sources
     }
 
-    pub fn range(&mut self, value: Value) -> Option<Range> {
-        if let Some(&range) = self.ranges.get(&value) {
+    /// A range that equals the integer `value` once it is wrapped to its type.
+    pub fn wrapping(&mut self, value: Value) -> Range {
+        self.known(value).0
+    }
+
+    /// A range that equals the integer `value`.
+    pub fn exact(&mut self, value: Value) -> Range {
+        let (range, is_exact) = self.known(value);
+        let ty = self.ty(value);
+        if let Some(constant) = self.constant(value) {
+            let valid = Claim::of(constant.abs() <= LARGEST_BOUND);
+            let sum = if valid == Claim::TRUE { constant } else { 0 }.into();
+            return Range { sum, valid };
+        } else if is_exact {
             return range;
         }
-        let range = self
-            .compute(value)
-            .filter(|range| self.guard.truth(range.valid) != Some(false));
-        self.set(value, range);
-        range
-    }
-
-    pub fn fixed(&mut self, low: i128, high: i128) -> Range {
-        let valid = self.guard.b.bool(true);
-        let (limits, sources) = ((low, high), Sources::default());
-        Range {
-            low: self.guard.int(low),
-            high: self.guard.int(high),
-            valid,
-            limits,
-            sources,
+        let fitting = self.atoms.within(&range, ty.range());
+        // Narrow types and data are as likely to wrap on purpose, and a point needs no test.
+        let is_worth_a_test = fitting.valid != Claim::FALSE
+            && ty.bits() >= 32
+            && !self.sources(value).data
+            && self.invariant(value).is_none();
+        match fitting.valid == range.valid || is_worth_a_test {
+            true => fitting,
+            false => self.opaque(value, [None, None]),
         }
     }
 
-    /// The range of the operand of an `Add`, where a large constant stands for a subtraction.
-    pub fn addend(&mut self, value: Value) -> Option<Range> {
-        match self.guard.b.kernel.as_constant(value) {
-            Some(bits) => {
-                let step = i128::from(signed_stride(self.ty(value), bits));
-                (step.abs() <= LARGEST).then(|| self.fixed(step, step))
-            }
-            None => self.range(value),
-        }
-    }
-
-    fn compute(&mut self, value: Value) -> Option<Range> {
-        let ty = Some(self.ty(value)).filter(|ty| ty.is_int())?;
-        if let Some(constant) = self.constant(value) {
-            return (constant.abs() <= LARGEST).then(|| self.fixed(constant, constant));
-        }
-        let expr = self.definitions.get(value);
-        // A 64-bit value that was made from 32-bit ones needs no test of its size.
-        let is_built = matches!(
-            expr,
-            Some(Expr::Cast(..) | Expr::Binary(BinaryOp::Add | BinaryOp::Shl, ..))
-        );
-        if let Some(point) = self.invariant(value) {
-            let built = if is_built && ty.bits() == 64 {
-                self.of_expr(expr?, ty)
-            } else {
-                None
-            };
-            return built.or_else(|| Some(self.point(point, value)));
-        }
-        self.of_expr(expr?, ty).or_else(|| {
-            let most = match expr? {
-                Expr::Binary(BinaryOp::Shr, _, by) => {
-                    ty.range().1 >> (self.constant(by)? & i128::from(ty.bits() - 1))
-                }
-                _ => ty.range().1,
-            };
-            // Unlike an exact range, this one does not vouch for the arithmetic under it.
-            let is_leaf = !matches!(
-                expr?,
-                Expr::Binary(
-                    BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl,
-                    ..
-                )
-            );
-            (is_leaf && !ty.is_signed() && most < LARGEST_TABLE).then(|| self.fixed(0, most))
-        })
-    }
-
-    fn point(&mut self, point: Value, value: Value) -> Range {
-        let wide = self.guard.cast(Ty::I64, point);
-        let (valid, sources) = (self.guard.b.bool(true), self.sources(value));
-        let ty = self.ty(value);
-        // A `U64` above `i64::MAX` shows as negative, and so fails the lower test.
-        let limits = if ty == Ty::U64 {
-            Ty::I64.range()
-        } else {
-            ty.range()
+    /// A range that is no more than the integer `value`, and needs no test if that is a huge point.
+    pub fn at_most(&mut self, value: Value) -> Range {
+        let exact = self.exact(value);
+        let Some(point) = self
+            .invariant(value)
+            .filter(|_| exact.valid != Claim::TRUE && self.ty(value) == Ty::U64)
+        else {
+            return exact;
         };
-        self.within(
-            Range {
-                low: wide,
-                high: wide,
-                valid,
+        let facts = self.definitions.facts(&self.atoms.guard.b.kernel, value);
+        let guard = self.guard();
+        let most = guard.b.u64(LARGEST_BOUND as u64);
+        let capped = guard.binary(BinaryOp::Min, point, most);
+        let capped = guard.cast(Ty::I64, capped);
+        let limits = (LARGEST_BOUND.min(facts.min.into()), LARGEST_BOUND);
+        self.atoms.confined(capped, limits, limits)
+    }
+
+    fn known(&mut self, value: Value) -> Known {
+        if let Some(known) = self.known.get(&value) {
+            return known.clone();
+        }
+        let linear = self
+            .linear(value)
+            .filter(|range| range.valid != Claim::FALSE);
+        let known = linear.map(|range| (range, false)).unwrap_or_else(|| {
+            let bounds = self.invariant(value).is_none().then(|| self.bounds(value));
+            (
+                self.opaque(value, bounds.flatten().unwrap_or_default()),
+                true,
+            )
+        });
+        self.record(value, known.clone());
+        known
+    }
+
+    /// `value` as an atom of its own.
+    fn opaque(&mut self, value: Value, [low, high]: [Option<Range>; 2]) -> Range {
+        let ty = self.ty(value);
+        let limits = self
+            .definitions
+            .facts(&self.atoms.guard.b.kernel, value)
+            .limits(ty);
+        if let Some(point) = self.invariant(value) {
+            // A `U64` above `i64::MAX` shows as negative, and so fails the test.
+            let wide = self.guard().cast(Ty::I64, point);
+            return self.atoms.confined(
+                wide,
                 limits,
-                sources,
+                (ty.range().0.max(-LARGEST_POINT), LARGEST_POINT),
+            );
+        }
+        let bounds = [(low, limits.0), (high, limits.1)].map(|(bound, limit)| {
+            let bound = bound.filter(|bound| bound.valid != Claim::FALSE);
+            bound.or((limit.abs() < LARGEST_TABLE).then(|| limit.into()))
+        });
+        self.atoms
+            .free(Meaning::Value(value), bounds, limits)
+            .into()
+    }
+
+    fn linear(&mut self, value: Value) -> Option<Range> {
+        use BinaryOp::*;
+        let ty = self.ty(value);
+        if let Some(bits) = self.atoms.guard.b.kernel.as_constant(value) {
+            // A large constant stands for a subtraction.
+            let number = i128::from(signed_stride(ty, bits));
+            return (number.abs() <= LARGEST_POINT).then(|| number.into());
+        }
+        let zero = Range::from(0);
+        let (start, factor, term) = match self.definitions.get(value)? {
+            Expr::Cast(_, a) | Expr::Bitcast(_, a) if self.ty(a).is_int() => {
+                let widens = ty.bits() > self.ty(a).bits();
+                return Some(if widens {
+                    self.exact(a)
+                } else {
+                    self.wrapping(a)
+                });
+            }
+            Expr::Unary(UnaryOp::Neg, a) => (zero, -1, self.wrapping(a)),
+            Expr::Binary(Add, a, b) => (self.wrapping(a), 1, self.wrapping(b)),
+            Expr::Binary(Sub, a, b) => (self.wrapping(a), -1, self.wrapping(b)),
+            Expr::Binary(Shl, a, by) if let Some(by) = self.constant(by) => (
+                zero,
+                1 << (by & i128::from(ty.bits() - 1)),
+                self.wrapping(a),
+            ),
+            Expr::Binary(Mul, a, b) if self.constant(b).is_some() => {
+                (zero, self.linear(b)?.sum.constant, self.wrapping(a))
+            }
+            _ if self.invariant(value).is_some() => return None,
+            Expr::Binary(Mul, a, b) => {
+                let (a, b) = if self.invariant(a).is_some() {
+                    (b, a)
+                } else {
+                    (a, b)
+                };
+                self.invariant(b)?;
+                let (a, b) = (self.wrapping(a), self.exact(b));
+                return self.product(a, &b);
+            }
+            Expr::Select(cond, a, b) => return self.choice(cond, a, b),
+            _ => return None,
+        };
+        (factor.abs() < HASH_FACTOR).then(|| self.atoms.combine(&start, factor, &term))?
+    }
+
+    /// The product of any range and one of points.
+    fn product(&mut self, mut a: Range, b: &Range) -> Option<Range> {
+        // Neighbouring rows then differ by points alone.
+        let rows = std::mem::take(&mut a.sum.constant);
+        let pitch = self.confine(b, (0, LARGEST_FACTOR))?;
+        let bounds = [End::Low, End::High].map(|end| {
+            let bound = self.atoms.extreme(&a, end)?;
+            let bound = self.confine(&bound, (-LARGEST_FACTOR, LARGEST_FACTOR))?;
+            Some(self.atoms.apply(BinaryOp::Mul, &bound, &pitch))
+        });
+        let (meaning, limits) = (
+            Meaning::Product(a.sum, b.sum.clone()),
+            (i128::MIN / 2, i128::MAX / 2),
+        );
+        let sum = self.atoms.free(meaning, bounds, limits).into();
+        self.atoms.combine(
+            &Range {
+                sum,
+                valid: a.valid,
             },
-            ty.range().0.max(-1 << 48),
-            1 << 48,
+            rows,
+            b,
         )
     }
 
-    /// Adds to `valid` that the range lies in `least..=most`.
-    pub fn within(&mut self, mut range: Range, least: i128, most: i128) -> Range {
-        let (least, most) = (least.max(-LARGEST), most.min(LARGEST));
-        if range.limits.0 < least {
-            let least = self.guard.int(least);
-            let holds = self.guard.compare(CompareOp::Le, least, range.low);
-            range.valid = self.guard.and(range.valid, holds);
-        }
-        if range.limits.1 > most {
-            let most = self.guard.int(most);
-            let holds = self.guard.compare(CompareOp::Le, range.high, most);
-            range.valid = self.guard.and(range.valid, holds);
-        }
-        range.limits = (
-            range.limits.0.clamp(least, most),
-            range.limits.1.clamp(least, most),
-        );
-        range
+    /// A range of points as one point, which is valid within `wanted`.
+    pub fn confine(&mut self, range: &Range, wanted: (i128, i128)) -> Option<Range> {
+        self.atoms.is_fixed(&range.sum).then_some(())?;
+        let (value, known) = (self.atoms.value(&range.sum), self.atoms.limits(&range.sum));
+        let Range { sum, valid } = self.atoms.confined(value, known, wanted);
+        let valid = self.guard().and(range.valid, valid);
+        Some(Range { sum, valid })
     }
 
-    /// `op` on the low ends and on the high ends, or on opposite ends if it falls as `b` rises.
-    pub fn combine(&mut self, op: BinaryOp, a: Range, b: Range) -> Range {
-        let apply = |x: i128, y: i128| match op {
-            BinaryOp::Add => x + y,
-            BinaryOp::Sub => x - y,
-            BinaryOp::Mul => x * y,
-            BinaryOp::Div => x / y,
-            BinaryOp::Shr => x >> y,
-            BinaryOp::Min => x.min(y),
-            _ => x.max(y),
-        };
-        let (ends, limits) = match op {
-            BinaryOp::Sub | BinaryOp::Div | BinaryOp::Shr => {
-                ((b.high, b.low), (b.limits.1, b.limits.0))
-            }
-            _ => ((b.low, b.high), b.limits),
-        };
-        Range {
-            low: self.guard.binary(op, a.low, ends.0),
-            high: self.guard.binary(op, a.high, ends.1),
-            valid: self.guard.and(a.valid, b.valid),
-            limits: (apply(a.limits.0, limits.0), apply(a.limits.1, limits.1)),
-            sources: a.sources.and(b.sources),
-        }
+    /// A choice that the guard can make between two values that move alike.
+    fn choice(&mut self, cond: Value, a: Value, b: Value) -> Option<Range> {
+        let (cond, a, b) = (self.invariant(cond)?, self.wrapping(a), self.wrapping(b));
+        let gap = self.atoms.combine(&a, -1, &b)?;
+        self.atoms.is_fixed(&gap.sum).then_some(())?;
+        let (least, most) = self.atoms.limits(&gap.sum);
+        let (value, none) = (self.atoms.value(&gap.sum), self.guard().int(0));
+        let chosen = self.guard().expr(Expr::Select(cond, value, none));
+        let sum = self.atoms.point(chosen, (least.min(0), most.max(0))).into();
+        self.atoms.combine(
+            &b,
+            1,
+            &Range {
+                sum,
+                valid: gap.valid,
+            },
+        )
     }
 
-    fn product(&mut self, a: Range, b: Range) -> Option<Range> {
-        if [a, b].iter().any(|factor| factor.limits.0 >= HASH_FACTOR) {
-            return None;
-        }
-        let most = if a.limits.1 * b.limits.1 > LARGEST {
-            i32::MAX.into()
-        } else {
-            LARGEST
-        };
-        let [a, b] = [a, b].map(|factor| self.within(factor, 0, most));
-        Some(self.combine(BinaryOp::Mul, a, b))
-    }
-
-    /// From zero to the top of `range`, plus `slack`.
-    fn up_to(&mut self, range: Range, slack: i128) -> Range {
-        let range = self.within(range, -slack, LARGEST);
-        let slack = self.fixed(slack, slack);
-        let top = self.combine(BinaryOp::Add, range, slack);
-        Range {
-            low: self.guard.int(0),
-            limits: (0, top.limits.1),
-            ..top
-        }
-    }
-
-    fn of_expr(&mut self, expr: Expr, ty: Ty) -> Option<Range> {
+    /// The bounds of a value that is no sum of its operands.
+    fn bounds(&mut self, value: Value) -> Option<[Option<Range>; 2]> {
         use BinaryOp::*;
-        let amount = |this: &Self, by| {
-            Some(this.constant(by)? & i128::from(ty.bits() - 1)).filter(|&by| by < 60)
-        };
-        let range = match expr {
-            Expr::ThreadIdx(_) | Expr::Lane => {
-                let extent = match expr {
-                    Expr::ThreadIdx(axis) => self.range(self.shape?[usize::from(axis)])?,
-                    // A warp may span rows, so the block's width is no bound.
-                    _ => self.fixed(self.warp_size.into(), self.warp_size.into()),
+        let (ty, zero) = (self.ty(value), Some(Range::from(0)));
+        Some(match self.definitions.get(value)? {
+            Expr::ThreadIdx(axis) => [
+                zero,
+                Some(self.exact(self.shape?[usize::from(axis)]).offset(-1)),
+            ],
+            // A warp may span rows, so the block's width is no bound.
+            Expr::Lane => [zero, Some(i128::from(self.warp_size - 1).into())],
+            Expr::Binary(op @ (Shr | Div), a, by) => {
+                let (a, by) = (self.exact(a), self.exact(by));
+                let allowed = if op == Div {
+                    (1, LARGEST_POINT)
+                } else {
+                    (0, (ty.bits() - 1).into())
                 };
-                let range = self.up_to(extent, -1);
-                Range {
-                    sources: Sources {
-                        thread: true,
-                        ..Sources::default()
-                    },
-                    ..range
+                let by = self.confine(&by, allowed)?;
+                [End::Low, End::High].map(|end| {
+                    let bound = self.atoms.extreme(&a, end)?;
+                    Some(self.atoms.apply(op, &bound, &by))
+                })
+            }
+            Expr::Binary(op @ (Min | Max), a, b) => {
+                let (a, b) = (self.exact(a), self.exact(b));
+                [End::Low, End::High].map(|end| {
+                    match [&a, &b].map(|x| self.atoms.extreme(x, end)) {
+                        [Some(a), Some(b)] => Some(self.atoms.apply(op, &a, &b)),
+                        [a, b] => a.or(b).filter(|_| (op == Min) == (end == End::High)),
+                    }
+                })
+            }
+            Expr::Binary(op @ (Rem | And), a, b) => {
+                let (slack, b) = (i128::from(op == Rem), self.exact(b));
+                let mut top = self.confine(&b, (slack, LARGEST_POINT))?.offset(-slack);
+                top.sum
+                    .as_constant()
+                    .is_none_or(|top| top < HASH_FACTOR)
+                    .then_some(())?;
+                let mut valid = top.valid;
+                if op == Rem && ty.is_signed() {
+                    let a = self.exact(a);
+                    let is_natural = self.atoms.at_least_zero(&a);
+                    valid = self.guard().and(valid, is_natural);
+                } else if !ty.is_signed() {
+                    top.valid = std::mem::replace(&mut valid, Claim::TRUE);
                 }
-            }
-            Expr::Cast(_, source) | Expr::Bitcast(_, source) => self.range(source)?,
-            Expr::Binary(Add, a, b) => {
-                let (a, b) = (self.range(a)?, self.addend(b)?);
-                self.combine(Add, a, b)
-            }
-            Expr::Binary(Sub, a, b) => {
-                let (a, b) = (self.range(a)?, self.range(b)?);
-                // The difference of two values that move together would come out far too wide.
-                (a.low == a.high || b.low == b.high).then(|| self.combine(Sub, a, b))?
-            }
-            Expr::Binary(Mul, a, b) => {
-                let (a, b) = (self.range(a)?, self.range(b)?);
-                self.product(a, b)?
-            }
-            Expr::Binary(Shl, a, by) => {
-                let factor = 1 << amount(self, by)?;
-                let (a, factor) = (self.range(a)?, self.fixed(factor, factor));
-                self.product(a, factor)?
-            }
-            Expr::Binary(Shr, a, by) => {
-                let by = amount(self, by)?;
-                let (a, by) = (self.range(a)?, self.fixed(by, by));
-                self.combine(Shr, a, by)
-            }
-            Expr::Binary(Div, a, b) => {
-                let (a, b) = (self.range(a)?, self.range(b)?);
-                let (a, b) = (self.within(a, 0, LARGEST), self.within(b, 1, LARGEST));
-                self.combine(Div, a, b)
-            }
-            Expr::Binary(op @ (Min | Max), a, b)
-                if let (Some(a), Some(b)) = (self.range(a), self.range(b)) =>
-            {
-                self.combine(op, a, b)
-            }
-            Expr::Binary(op @ (Rem | And | Min), a, b) if op == And || !ty.is_signed() => {
-                let bound = self
-                    .range(b)
-                    .filter(|b| b.low == b.high && b.limits.0 < HASH_FACTOR)?;
-                let mut range = self.up_to(bound, if op == Rem { -1 } else { 0 });
-                range.sources.thread = self.sources(a).thread;
-                range
-            }
-            Expr::Binary(Xor | Or, a, b) => {
-                let (a, b) = (self.range(a)?, self.range(b)?);
-                let both = self.combine(Max, a, b);
-                let is_small = a.limits.0 >= 0 && b.limits.0 >= 0 && both.limits.1 < LARGEST_TABLE;
-                let most = is_small.then(|| (both.limits.1 as u32 + 1).next_power_of_two() - 1)?;
-                Range {
-                    valid: both.valid,
-                    sources: both.sources,
-                    ..self.fixed(0, most.into())
-                }
+                [
+                    Some(Range {
+                        sum: Sum::default(),
+                        valid,
+                    }),
+                    Some(top),
+                ]
             }
             _ => return None,
+        })
+    }
+
+    /// Gives the first place of a span, which the guard's loop moves, its standing.
+    pub fn follow(&mut self, first: Value) {
+        self.guard().set_level(first, Level::Inner);
+        let sources = Sources {
+            block: true,
+            ..Sources::default()
         };
-        Some(self.within(range, ty.range().0, ty.range().1))
+        self.sources.insert(first, sources);
     }
 }

@@ -3,7 +3,7 @@
 use asc_ir::{BinaryOp, CompareOp, Expr, Ty, UnaryOp, Value};
 use smallvec::SmallVec;
 
-use super::{Pieces, Vectorizer, elem_of};
+use super::{Note, Pieces, Vectorizer, elem_of};
 use crate::lanes::{Binary, Builder, Calc, Compare, Conversion, Elem, Reg, Shift, Unary};
 
 /// Extends the low bits of a narrow integer over its lane.
@@ -18,7 +18,47 @@ pub fn normalize(b: &mut Builder, ty: Ty, a: Reg) -> Reg {
     }
 }
 
-fn unary(b: &mut Builder, op: UnaryOp, ty: Ty, a: Reg) -> Reg {
+/// Counts the set bits of each lane of a vector, by sums of ever wider fields.
+fn count_ones(b: &mut Builder, a: Reg) -> Reg {
+    let field = |b: &mut Builder, a, shift, mask| {
+        let shifted = b.shift_imm(Shift::Right, a, shift);
+        b.binary_imm(Binary::And, shifted, mask)
+    };
+    let odd = field(b, a, 1, u64::MAX / 3);
+    let pairs = b.binary(Binary::Sub, a, odd);
+    let [low, high] = [0, 2].map(|shift| field(b, pairs, shift, u64::MAX / 5));
+    let mut sum = b.binary(Binary::Add, low, high);
+    for step in 2..(8 * b.ty(a).elem.bytes()).ilog2() {
+        let shifted = b.shift_imm(Shift::Right, sum, 1 << step);
+        sum = b.binary(Binary::Add, sum, shifted);
+        if step == 2 {
+            sum = b.binary_imm(Binary::And, sum, u64::MAX / 17);
+        }
+    }
+    b.binary_imm(Binary::And, sum, 0x7F)
+}
+
+/// A count of bits over a whole lane.
+fn count_bits(b: &mut Builder, op: Unary, a: Reg) -> Reg {
+    let counted = match op {
+        _ if !b.ty(a).vector => return b.unary(op, a),
+        Unary::LeadingZeros => {
+            let smeared = (0..(8 * b.ty(a).elem.bytes()).ilog2()).fold(a, |bits, step| {
+                let shifted = b.shift_imm(Shift::Right, bits, 1 << step);
+                b.or(bits, shifted)
+            });
+            b.not(smeared)
+        }
+        Unary::TrailingZeros => {
+            let below = b.binary_imm(Binary::Sub, a, 1);
+            b.binary(Binary::AndNot, below, a)
+        }
+        _ => a,
+    };
+    count_ones(b, counted)
+}
+
+pub fn unary(b: &mut Builder, op: UnaryOp, ty: Ty, a: Reg) -> Reg {
     let sign = 1 << (ty.bits() - 1);
     let spare = u64::from(8 * b.ty(a).elem.bytes() - ty.bits());
     let result = match op {
@@ -42,16 +82,16 @@ fn unary(b: &mut Builder, op: UnaryOp, ty: Ty, a: Reg) -> Reg {
         UnaryOp::RoundEven => b.unary(Unary::RoundEven, a),
         UnaryOp::CountOnes => {
             let bits = normalize(b, ty.unsigned(), a);
-            return b.unary(Unary::CountOnes, bits);
+            return count_bits(b, Unary::CountOnes, bits);
         }
         UnaryOp::LeadingZeros => {
             let bits = normalize(b, ty.unsigned(), a);
-            let zeros = b.unary(Unary::LeadingZeros, bits);
+            let zeros = count_bits(b, Unary::LeadingZeros, bits);
             return b.binary_imm(Binary::Sub, zeros, spare);
         }
         UnaryOp::TrailingZeros => {
             let bounded = b.binary_imm(Binary::Or, a, !ty.truncate(u64::MAX));
-            return b.unary(Unary::TrailingZeros, bounded);
+            return count_bits(b, Unary::TrailingZeros, bounded);
         }
         UnaryOp::F16ToF32 => {
             return b.def(b.ty(a).with(Elem::F32), Calc::Unary(Unary::HalfToFloat, a));
@@ -156,9 +196,12 @@ fn multiply_high(b: &mut Builder, ty: Ty, x: Reg, y: Reg) -> Reg {
     let even = b.shift_imm(Shift::Right, even, 32);
     let [x, y] = [x, y].map(|a| b.shift_imm(Shift::Right, a, 32));
     let odd = b.binary(Binary::MulLowHalves, x, y);
-    let odd = b.binary_imm(Binary::And, odd, u64::MAX << 32);
-    let both = b.or(even, odd);
-    b.bitcast(Elem::I32, both)
+    let [even, odd] = [even, odd].map(|a| b.bitcast(Elem::I32, a));
+    let is_odd = b.table(
+        Elem::I32,
+        (0..b.features().lanes).map(|lane| u64::from(lane % 2).wrapping_neg()),
+    );
+    b.select(is_odd, odd, even)
 }
 
 /// `amount` is a scalar, or a vector of the same type.
@@ -219,11 +262,16 @@ impl Vectorizer<'_> {
                 let (ty, a, by) = (self.ty(a), self.vector(a), self.scalar(by));
                 return self.map(&a, |b, a| shift(b, op, ty, a, by));
             }
-            Expr::Compare(op @ (CompareOp::Lt | CompareOp::Le), a, b)
-                if let Some(mask) = self.compare_index(op, a, b) =>
+            Expr::Binary(op @ (BinaryOp::Div | BinaryOp::Rem), a, by)
+                if self.ty(a).is_int()
+                    && self.ty(a).bits() <= 32
+                    && self.is_uniform(by)
+                    && self.options.narrow_lanes =>
             {
-                return mask;
+                let (x, by) = (self.vector(a), self.scalar(by));
+                return self.divide(op, self.ty(a), &x, &[by]);
             }
+            _ if let Some(pieces) = self.narrowed(expr) => return pieces,
             _ => {}
         }
         let mut values = SmallVec::<[Value; 3]>::new();
@@ -231,9 +279,17 @@ impl Vectorizer<'_> {
         if !self.has_vector_form(expr) {
             let every_lane = self.constant_pieces(Elem::I32, |_| u64::MAX);
             let ty = self.kernel.result_ty(&expr);
-            return self.gather_lanes(&every_lane, &values, ty, true, |this, operands| {
-                this.compute_scalar(expr, operands)
-            });
+            let each_lane = |this: &mut Self| {
+                this.note(Note::LaneByLane);
+                this.gather_lanes(
+                    &every_lane,
+                    &values,
+                    ty,
+                    !this.b.is_cold(),
+                    |this, operands| this.compute_scalar(expr, operands),
+                )
+            };
+            return self.narrowed_if_small(expr, each_lane);
         }
         let operands: SmallVec<[Pieces; 3]> =
             values.iter().map(|&operand| self.vector(operand)).collect();
@@ -243,9 +299,6 @@ impl Vectorizer<'_> {
     fn has_vector_form(&self, expr: Expr) -> bool {
         let is_wide_int = |ty: Ty| ty.is_int() && ty.bits() == 64;
         match expr {
-            Expr::Unary(UnaryOp::CountOnes | UnaryOp::LeadingZeros | UnaryOp::TrailingZeros, _) => {
-                false
-            }
             Expr::Binary(BinaryOp::Div | BinaryOp::Rem | BinaryOp::MulHigh, a, _) => {
                 !is_wide_int(self.ty(a))
             }
@@ -256,32 +309,6 @@ impl Vectorizer<'_> {
             }
             _ => true,
         }
-    }
-
-    /// Compares a widened 32-bit index with a uniform length in 32-bit lanes.
-    fn compare_index(&mut self, op: CompareOp, a: Value, b: Value) -> Option<Pieces> {
-        let (index, length) = if op == CompareOp::Lt { (a, b) } else { (b, a) };
-        let Expr::Cast(Ty::U64, narrow) = self.definitions.get(index)? else {
-            return None;
-        };
-        if !matches!(self.ty(narrow), Ty::U8 | Ty::U16 | Ty::U32) || !self.is_uniform(length) {
-            return None;
-        }
-        let (index, length) = (self.vector(narrow), self.scalar(length));
-        let low = self.b.convert(Conversion::Truncate, Elem::I32, length);
-        let most = self.b.i64(u32::MAX.into());
-        let is_huge = self.b.compare(Compare::Below, most, length);
-        let is_huge = unary(&mut self.b, UnaryOp::Neg, Ty::U32, is_huge);
-        let (low, is_huge) = (self.b.splat(low), self.b.splat(is_huge));
-        Some(self.map(&index, |b, index| {
-            let below = b.compare(Compare::Below, index, low);
-            let below = b.or(below, is_huge);
-            if op == CompareOp::Lt {
-                below
-            } else {
-                b.not(below)
-            }
-        }))
     }
 
     fn compute(&mut self, expr: Expr, operands: &[Pieces]) -> Pieces {
@@ -326,49 +353,5 @@ impl Vectorizer<'_> {
             }),
             _ => unreachable!("{expr:?} is not arithmetic"),
         }
-    }
-
-    fn divide(&mut self, op: BinaryOp, ty: Ty, x: &[Reg], y: &[Reg]) -> Pieces {
-        // With 0 and -1 out of the way nothing traps, and the quotient fits.
-        let divisor = self.map(y, |b, y| {
-            let one = b.like(y, 1);
-            let mut is_odd = b.compare_imm(Compare::Eq, y, 0);
-            if ty.is_signed() {
-                let is_minus_one = b.compare_imm(Compare::Eq, y, u64::MAX);
-                is_odd = b.or(is_odd, is_minus_one);
-            }
-            b.select(is_odd, one, y)
-        });
-        let quotient = if self.is_vector(x) {
-            // No quotient of 32-bit integers is so near a whole number that `f64` rounds up to it.
-            let (x, y) = (self.cast(ty, Ty::F64, x), self.cast(ty, Ty::F64, &divisor));
-            let quotient = self.zip(Binary::Div, &x, &y);
-            self.double_to_int(ty, &quotient)
-        } else {
-            self.zip(
-                if ty.is_signed() {
-                    Binary::Div
-                } else {
-                    Binary::UnsignedDiv
-                },
-                x,
-                &divisor,
-            )
-        };
-        self.build(x.len(), |b, piece| {
-            let quotient = quotient[piece];
-            if op == BinaryOp::Rem {
-                let multiple = b.binary(Binary::Mul, quotient, divisor[piece]);
-                b.binary(Binary::Sub, x[piece], multiple)
-            } else if ty.is_signed() {
-                let (flips, negated) = (
-                    b.compare_imm(Compare::Eq, y[piece], u64::MAX),
-                    unary(b, UnaryOp::Neg, ty, quotient),
-                );
-                b.select(flips, negated, quotient)
-            } else {
-                quotient
-            }
-        })
     }
 }

@@ -5,8 +5,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::arithmetic::{binary, normalize};
 use super::memory::{load_scalar, storage_of, store_scalar};
-use super::{Pieces, Vectorizer, elem_of};
-use crate::lanes::{Builder, Calc, Compare, Flow, Reg, Type};
+use super::{Note, Pieces, Vectorizer, elem_of};
+use crate::lanes::{Builder, Calc, Cold, Compare, Flow, Reg, Type};
 
 /// What the cell holds after an atomic other than a load, given the rest of its operands.
 fn updated(b: &mut Builder, expr: Expr, ty: Ty, old: Reg, operands: &[Reg]) -> Reg {
@@ -21,7 +21,7 @@ fn updated(b: &mut Builder, expr: Expr, ty: Ty, old: Reg, operands: &[Reg]) -> R
     }
 }
 
-/// One worker runs a whole block, so its own memory needs no atomic instruction.
+/// A block's own memory needs no atomic instruction, and nor does a launch that one worker runs.
 fn in_block(b: &mut Builder, expr: Expr, ty: Ty, operands: &[Reg]) -> Reg {
     let old = load_scalar(b, ty, operands[0]);
     if !matches!(expr, Expr::AtomicLoad(..)) {
@@ -96,14 +96,27 @@ impl Vectorizer<'_> {
         let is_short = is_private || ty.is_int() && matches!(expr, Expr::Atomic(AtomicOp::Add, ..));
         let one = |this: &mut Self, operands: &[Reg]| match is_private {
             true => in_block(&mut this.b, expr, ty, operands),
+            false if this.options.lone_atomics => {
+                let (is_alone, old) = (this.is_alone(), this.b.variable(Type::scalar(elem_of(ty))));
+                let arm = |operate: fn(&mut Builder, Expr, Ty, &[Reg]) -> Reg| {
+                    move |b: &mut Builder| {
+                        let found = operate(b, expr, ty, operands);
+                        b.set(old, found);
+                    }
+                };
+                this.b
+                    .branch(is_alone, Cold::Neither, arm(in_block), arm(across_workers));
+                this.b.get(old)
+            }
             false => across_workers(&mut this.b, expr, ty, operands),
         };
+        self.note(Note::Atomic);
         self.b.flush();
         if self.gang.is_none() {
             let operands: SmallVec<[Reg; 3]> =
                 values.iter().map(|&value| self.scalar(value)).collect();
             return smallvec![one(self, &operands)];
-        } else if self.definitions.is_used(result) {
+        } else if self.definitions.uses(result) > 0 {
             return self.gather_lanes(&mask, &values, ty, is_short, one);
         }
         match expr {

@@ -2,21 +2,32 @@
 
 use std::mem::offset_of;
 
-use asc_ir::{Expr, Kernel, MAX_SHARED_BYTES, Memory, Op, Space, Ty, walk};
+use asc_ir::{BinaryOp, Expr, Kernel, MAX_SHARED_BYTES, Memory, Op, Space, Ty, WARP_SIZE, walk};
 use cranelift_entity::SecondaryMap;
 
+use super::arithmetic::binary;
 use super::{Vectorizer, memory::storage_of};
 use crate::CompileError;
 use crate::aligned::AlignedBytes;
 use crate::frame::{ALIGNMENT, FIRST_ALLOCATION, GANG_BYTES, Header, status};
-use crate::lanes::{Address, Binary, Cold, Compare, Flow, Inst, Reg, Storage, Type};
+use crate::lanes::{
+    Address, Binary, Cold, Compare, Conversion, Elem, Flow, Inst, Reg, Storage, Type,
+};
+use crate::reshape::Fusion;
 
 /// Offsets into the frame must fit an address's displacement, with room to spare.
 const LARGEST_FRAME: u64 = 1 << 29;
 
 /// The place of each allocation that is used, and the end of them all.
-pub fn lay_out(kernel: &Kernel) -> Result<(SecondaryMap<Memory, u32>, u32), CompileError> {
+pub fn lay_out(
+    kernel: &Kernel,
+    fusion: Option<Fusion>,
+) -> Result<(SecondaryMap<Memory, u32>, u32), CompileError> {
     let (mut places, mut end) = (SecondaryMap::new(), u64::from(FIRST_ALLOCATION));
+    if let Some(fusion) = fusion {
+        places[fusion.count] = FIRST_ALLOCATION;
+        end += u64::from(ALIGNMENT);
+    }
     walk(&kernel.body, &mut |stmt| match stmt.op {
         Op::Let(_, Expr::Address(memory)) if places[memory] == 0 => {
             let size = match kernel.memories[memory].space {
@@ -61,25 +72,61 @@ impl Vectorizer<'_> {
             );
             self.params.push(value);
         }
-        // The grid's extents follow the arguments.
-        for axis in 0..3 {
-            let extent = self.read_header(Type::I32, offset_of!(Header, grid) + 4 * axis);
-            self.params.push(extent);
+        // The grid's extents follow the arguments, and whether this worker is alone follows those.
+        let words = (0..3).map(|axis| offset_of!(Header, grid) + 4 * axis);
+        for word in words.chain([offset_of!(Header, is_alone)]) {
+            let value = self.read_header(Type::I32, word);
+            self.params.push(value);
         }
         self.repeat(|this, all_done| {
             this.return_if_stopped();
+            if let Some(fusion) = this.plan.fusion {
+                let blocks = this.blocks_to_fuse(fusion);
+                this.b.store(
+                    Storage::Whole,
+                    Address::new(this.frame, this.places[fusion.count]),
+                    blocks,
+                );
+            }
             this.statements(&this.kernel.body);
+            let blocks = match this.plan.fusion {
+                Some(fusion) => this.blocks_to_fuse(fusion),
+                None => this.b.i32(1),
+            };
             let remaining = this.read_header(Type::I64, offset_of!(Header, remaining));
-            let remaining = this.b.binary_imm(Binary::Sub, remaining, 1);
+            let done = this.b.convert(Conversion::ZeroExtend, Elem::I64, blocks);
+            let remaining = this.b.binary(Binary::Sub, remaining, done);
             this.b.store(
                 Storage::Whole,
                 this.header(offset_of!(Header, remaining)),
                 remaining,
             );
             this.break_unless_nonzero(remaining, all_done);
-            this.next_block(0);
+            this.move_on(0, blocks);
         });
         self.b.push(Inst::Return(status::DONE));
+    }
+
+    /// The `I32` count of the blocks, from this one along x, that run as one.
+    fn blocks_to_fuse(&mut self, fusion: Fusion) -> Reg {
+        let remaining = self.read_header(Type::I64, offset_of!(Header, remaining));
+        let position = self.read_header(Type::I32, offset_of!(Header, block));
+        let in_row = self
+            .b
+            .binary(Binary::Sub, self.params[self.kernel.params.len()], position);
+        let limits = [
+            self.b.convert(Conversion::ZeroExtend, Elem::I64, in_row),
+            self.b.i64(fusion.most_blocks.into()),
+        ];
+        let least = limits.into_iter().fold(remaining, |least, limit| {
+            binary(&mut self.b, BinaryOp::Min, Ty::U64, least, limit)
+        });
+        self.b.convert(Conversion::Truncate, Elem::I32, least)
+    }
+
+    /// A scalar 1 if no other worker runs blocks of this launch.
+    pub(super) fn is_alone(&self) -> Reg {
+        self.params[self.kernel.params.len() + 3]
     }
 
     fn break_unless_nonzero(&mut self, count: Reg, label: crate::lanes::Label) {
@@ -87,10 +134,10 @@ impl Vectorizer<'_> {
         self.when(is_zero, Cold::Then, |this| this.b.push(Inst::Break(label)));
     }
 
-    fn next_block(&mut self, axis: usize) {
+    fn move_on(&mut self, axis: usize, blocks: Reg) {
         let at = offset_of!(Header, block) + 4 * axis;
         let position = self.read_header(Type::I32, at);
-        let next = self.b.binary_imm(Binary::Add, position, 1);
+        let next = self.b.binary(Binary::Add, position, blocks);
         self.b.store(Storage::Whole, self.header(at), next);
         if axis < 2 {
             let extent = self.read_header(Type::I32, offset_of!(Header, grid) + 4 * axis);
@@ -98,7 +145,8 @@ impl Vectorizer<'_> {
             self.when(wraps, Cold::Then, |this| {
                 let zero = this.b.i32(0);
                 this.b.store(Storage::Whole, this.header(at), zero);
-                this.next_block(axis + 1);
+                let one = this.b.i32(1);
+                this.move_on(axis + 1, one);
             });
         }
     }
@@ -122,8 +170,10 @@ impl Vectorizer<'_> {
             Expr::DynamicSharedBytes => {
                 self.read_header(Type::I64, offset_of!(Header, dynamic_shared_bytes))
             }
-            Expr::ThreadIdx(axis) => self.gang().position[usize::from(axis)],
-            Expr::Lane => self.gang().position[0],
+            Expr::ThreadIdx(axis) => self.thread?.1[usize::from(axis)],
+            Expr::Lane => self
+                .b
+                .binary_imm(Binary::And, self.thread?.1[0], (WARP_SIZE - 1).into()),
             Expr::Address(memory) => match &self.kernel.memories[memory].space {
                 Space::Constant(bytes) => {
                     let table = self.tables.entry(memory);

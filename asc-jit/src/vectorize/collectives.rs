@@ -3,8 +3,10 @@
 use asc_ir::{Ty, Value};
 use smallvec::smallvec;
 
+use super::addresses::Indexed;
+use super::shuffles::pick_lanes;
 use super::{Pieces, Vectorizer};
-use crate::lanes::{Binary, Builder, Calc, Conversion, Elem, Reg, Storage, Type};
+use crate::lanes::{Binary, Conversion, Elem, Reg, Storage, Type};
 
 impl Vectorizer<'_> {
     pub(super) fn ballot(&mut self, vote: Value) -> Pieces {
@@ -54,29 +56,23 @@ impl Vectorizer<'_> {
             let source = self.b.binary_imm(Binary::And, source, last);
             let value = read(self, source);
             self.splat(value)
-        } else if elem.bytes() == 4 {
-            let base = self.b.binary_imm(Binary::Add, row.base, row.offset as u64);
-            self.gather_from(
-                if elem.is_float() { Ty::F32 } else { Ty::U32 },
-                base,
-                &sources,
-                4,
-                &every_lane,
-            )
         } else {
-            let (source_row, moved) = (self.staging_row(1), self.staging_row(2));
-            self.put_row(source_row, &sources);
-            self.for_lanes(&every_lane, false, |this, lane| {
-                let source = this.b.load(
-                    Type::I32,
-                    Storage::Whole,
-                    this.in_row(source_row, Elem::I32, lane),
-                );
-                let value = read(this, source);
-                this.b
-                    .store(Storage::Whole, this.in_row(moved, elem, lane), value);
-            });
-            self.take_row(moved, elem)
+            let ty = match elem {
+                Elem::I32 => Ty::U32,
+                Elem::I64 => Ty::U64,
+                Elem::F32 => Ty::F32,
+                Elem::F64 => Ty::F64,
+            };
+            let from = Indexed {
+                base: row.base,
+                indices: sources,
+                scale: elem.bytes() as u8,
+                offset: row.offset,
+            };
+            match self.b.features().gather && elem.bytes() == 4 {
+                true => self.gather_instruction(ty, &from, 0, &every_lane),
+                false => self.load_indexed(&from, &[(0, ty)], 1).remove(0),
+            }
         }
     }
 
@@ -96,33 +92,4 @@ impl Vectorizer<'_> {
                 .collect(),
         )
     }
-}
-
-/// A register whose lane `i` is lane `sources[i]` of `pieces`, counted across them all.
-pub fn pick_lanes(b: &mut Builder, pieces: &[Reg], sources: &[usize]) -> Reg {
-    let lanes = sources.len();
-    let mut merged = None;
-    for (index, &piece) in pieces.iter().enumerate() {
-        let is_here = |source: &usize| source / lanes == index;
-        if !sources.iter().any(is_here) {
-            continue;
-        }
-        // The lanes that come from elsewhere stay put, which often leaves a cheaper permutation.
-        let indices = (0..).zip(sources).map(|(lane, source)| {
-            if is_here(source) {
-                (source % lanes) as u8
-            } else {
-                lane
-            }
-        });
-        let part = b.def(b.ty(piece), Calc::Permute(piece, indices.collect()));
-        let taken = b.table(
-            Elem::I32,
-            sources
-                .iter()
-                .map(|source| if is_here(source) { u64::MAX } else { 0 }),
-        );
-        merged = Some(merged.map_or(part, |others| b.select(taken, part, others)));
-    }
-    merged.expect("every lane has a source")
 }

@@ -2,7 +2,7 @@
 
 use asc_ir::{Expr, Label, Op, Stmt, Value, any_stmt};
 
-use super::{Pieces, Variables, Vectorizer};
+use super::{Note, Pieces, Variables, Vectorizer};
 use crate::lanes::{self, Binary, Cold, Flow, Inst, Reg};
 
 /// An arm of up to this many statements that touch no memory is cheaper to run than to skip.
@@ -40,6 +40,10 @@ impl Vectorizer<'_> {
             self.rejoin(entry, mark);
             return;
         }
+        self.note(Note::Branch {
+            cond,
+            cold: cold == Cold::Then,
+        });
         let cond = self.vector(cond);
         let (taken, others) = (
             self.zip(Binary::And, &entry, &cond),
@@ -113,6 +117,7 @@ impl Vectorizer<'_> {
         let entry = self.mask.clone();
         self.construct(label, true, |this| {
             this.repeat(|this, end| {
+                this.note(Note::Loop(end));
                 let frame = this.frames.last_mut().expect("its frame is open");
                 frame.end = Some(end);
                 let staying = frame.staying.clone();

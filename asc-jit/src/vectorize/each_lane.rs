@@ -17,7 +17,9 @@ const MOST_UNROLLED: u32 = 32;
 
 /// Where the pieces of varying values have been put.
 #[derive(Default)]
-struct Staged {
+pub struct Staged {
+    /// Whether each lane will be named by a constant, so that patterns serve.
+    is_unrolled: bool,
     rows: FxHashMap<Value, Option<Address>>,
     used: u32,
 }
@@ -60,8 +62,60 @@ impl Vectorizer<'_> {
         }
     }
 
+    fn has_whole_patterns(&self, value: Value) -> bool {
+        let patterns = self.held[value]
+            .patterns
+            .as_ref()
+            .filter(|_| self.shape(value) == Shape::Varying);
+        patterns.is_some_and(|all| all.iter().all(|pattern| !pattern.is_partial))
+    }
+
+    /// Whether scalar code can compute each lane of `value` without taking a vector apart.
+    pub(super) fn is_scalar_in_each_lane(&self, value: Value, budget: &mut u32) -> bool {
+        *budget = budget.saturating_sub(1);
+        if matches!(self.shape(value), Shape::Affine { .. }) || self.has_whole_patterns(value) {
+            return true;
+        }
+        let mut is_scalar = self.is_deferred(value) && *budget > 0;
+        if let Some(expr) = self.definitions.get(value) {
+            expr.for_each_operand(|operand| {
+                is_scalar = is_scalar && self.is_scalar_in_each_lane(operand, budget)
+            });
+        }
+        is_scalar
+    }
+
+    /// Prepares for [`Self::lane_addresses`].
+    pub(super) fn stage_unrolled(&mut self, pointer: Value) -> Staged {
+        let mut staged = Staged {
+            is_unrolled: true,
+            ..Staged::default()
+        };
+        self.stage(pointer, &mut staged);
+        staged
+    }
+
+    pub(super) fn lane_addresses(
+        &mut self,
+        pointer: Value,
+        staged: &Staged,
+        first: usize,
+        count: usize,
+    ) -> Vec<Option<Address>> {
+        let address = |lane: usize| {
+            let lane = self.b.i64(lane as u64);
+            let scalar = self.lane_of(pointer, lane, staged, &mut FxHashMap::default());
+            Some(self.b.address(scalar))
+        };
+        (first..first + count).map(address).collect()
+    }
+
     fn stage(&mut self, value: Value, staged: &mut Staged) {
-        if matches!(self.shape(value), Shape::Affine { .. }) || staged.rows.contains_key(&value) {
+        let is_patterned = staged.is_unrolled && self.has_whole_patterns(value);
+        if is_patterned
+            || matches!(self.shape(value), Shape::Affine { .. })
+            || staged.rows.contains_key(&value)
+        {
             return;
         }
         let row = match self
@@ -112,6 +166,20 @@ impl Vectorizer<'_> {
                 let sum = self.b.binary(Binary::Add, first, step);
                 normalize(&mut self.b, ty, sum)
             }
+            _ if staged.is_unrolled && self.has_whole_patterns(value) => {
+                let lane = self
+                    .b
+                    .program
+                    .splat_constant(lane)
+                    .expect("the lanes are unrolled") as usize;
+                let (patterns, lanes) = (
+                    self.patterns(value).expect("it has them"),
+                    self.b.features().lanes as usize,
+                );
+                let pattern = &patterns[lane / lanes];
+                self.b
+                    .binary_imm(Binary::Add, pattern.base, pattern.offsets[lane % lanes])
+            }
             (_, Some(row)) => {
                 let bits = self.b.load(
                     Type::scalar(elem),
@@ -155,6 +223,9 @@ impl Vectorizer<'_> {
             for lane in (0..64).filter(|lane| bits >> lane & 1 == 1) {
                 let lane = self.b.i64(lane);
                 body(self, lane);
+                if self.b.has_ended() {
+                    break;
+                }
             }
             return;
         }

@@ -1,19 +1,20 @@
 //! The loops that take a region's threads a gang at a time.
 
-use asc_ir::{Expr, Kernel, LOCKSTEP_LANES, Mode, Op, Threads, WARP_SIZE, statement_count, walk};
+use asc_ir::{Expr, Mode, Op, Threads, any_stmt, statement_count, walk};
 
+use super::cost::{GangSize, has_single_remainder};
+use super::notes::Note;
 use super::{Pieces, Vectorizer};
-use crate::Options;
-use crate::analysis::{Definitions, Divergence, Scope, register_pressure};
-use crate::lanes::{Binary, Calc, Cold, Compare, Conversion, Elem, Flow, Reg, Type};
-use crate::reshape::has_collectives;
+use crate::analysis::{Divergence, Scope};
+use crate::lanes::{Binary, Calc, Cold, Compare, Conversion, Elem, Flow, Reg};
 
 /// A region with more statements is lowered once, with a mask, if its rows end in part of a gang.
-const LARGEST_COPIED: usize = 500;
+const LARGEST_COPIED: usize = 2000;
 /// The most statements in a row of gangs that is laid out without a loop.
-const MOST_UNROLLED: u64 = 160;
-/// The registers left for constants and temporaries.
-const SPARE_REGISTERS: u32 = 2;
+const MOST_UNROLLED: u64 = 200;
+
+/// With more loads, as a stencil has, most find their line there already.
+const MOST_PREFETCHED: usize = 3;
 
 pub struct Gang {
     pub mode: Mode,
@@ -23,145 +24,185 @@ pub struct Gang {
     /// Whether what lies just past its loads is likely to be read soon. In a strided loop it is not.
     pub prefetches: bool,
     pub divergence: Divergence,
-    /// The position of lane 0's thread.
-    pub position: [Reg; 3],
-}
-
-/// How many threads of a region run at a time.
-pub struct GangSize {
-    pub lanes: u32,
-    /// The lanes that are worked on side by side: enough to hide latency, but not to spill.
-    side_by_side: u32,
-}
-
-impl GangSize {
-    pub fn of(
-        kernel: &Kernel,
-        definitions: &Definitions,
-        region: &Threads,
-        options: &Options,
-    ) -> Self {
-        let features = options.backend.features();
-        let divergence = Divergence::of(kernel, definitions, region, Scope::Gang(features.lanes));
-        let pressure = register_pressure(kernel, &region.body, |value| {
-            divergence.shape(value).stride().is_none()
-        });
-        let registers = match options.interleave {
-            false => 1,
-            true if 4 * pressure + SPARE_REGISTERS <= features.registers => 4,
-            true => 2,
-        };
-        let side_by_side = (registers * features.lanes).min(WARP_SIZE);
-        let lanes = match (region.mode, kernel.as_constant(region.shape[0])) {
-            (Mode::Lockstep, _) => LOCKSTEP_LANES,
-            _ if has_collectives(&region.body) => WARP_SIZE,
-            (_, Some(width)) => {
-                let evenly = 1 << width.trailing_zeros();
-                let fitting = if evenly >= features.lanes {
-                    evenly
-                } else {
-                    (width as u32).next_power_of_two()
-                };
-                fitting.clamp(features.lanes, side_by_side)
-            }
-            (_, None) => side_by_side,
-        };
-        GangSize {
-            lanes,
-            side_by_side,
-        }
-    }
 }
 
 impl Vectorizer<'_> {
     pub(super) fn gang(&self) -> &Gang {
-        self.gang
-            .as_ref()
-            .expect("the verifier keeps threads inside regions")
+        self.gang.as_ref().expect("only a gang has vectors")
     }
 
-    pub(super) fn region(&mut self, region: &Threads) {
-        let size = GangSize::of(self.kernel, &self.definitions, region, self.options);
-        let GangSize {
+    fn form_gang(
+        &mut self,
+        region: &Threads,
+        GangSize {
             lanes,
             side_by_side,
-        } = size;
-        let [width, height, depth] = region.shape.map(|extent| {
-            let extent = self.scalar(extent);
-            self.b.convert(Conversion::ZeroExtend, Elem::I64, extent)
+        }: GangSize,
+    ) {
+        let mut loads = 0;
+        walk(&region.body, &mut |stmt| {
+            loads += usize::from(
+                matches!(stmt.op, Op::Let(_, Expr::Load(_, pointer)) if !self.is_in_frame(pointer)),
+            )
         });
         self.gang = Some(Gang {
             mode: region.mode,
             lanes,
             strands: lanes.div_ceil(side_by_side) as usize,
-            prefetches: self.options.prefetch && !self.frames.iter().any(|frame| frame.is_loop),
+            prefetches: self.options.prefetch
+                && !self.is_marginal
+                && self.plan.is_streaming
+                && loads <= MOST_PREFETCHED,
             divergence: Divergence::of(self.kernel, &self.definitions, region, Scope::Gang(lanes)),
-            position: [self.b.i32(0); 3],
         });
+    }
+
+    pub(super) fn region(&mut self, region: &Threads) {
+        self.is_marginal = self.plan.rare.contains(region.exit);
+        let may_be_single = self.may_run_singly(region);
+        let size = GangSize::of(
+            self.kernel,
+            &self.definitions,
+            region,
+            self.options,
+            may_be_single,
+        );
+        let size = size.map(|size| {
+            if self.is_marginal {
+                GangSize::narrowest(region, self.options)
+            } else {
+                size
+            }
+        });
+        if region.mode == Mode::Simt {
+            self.note(Note::Gang(size.map_or(1, |size| size.lanes)));
+        }
+        let [width, height, depth] = region.shape.map(|extent| {
+            let extent = self.scalar(extent);
+            self.b.convert(Conversion::ZeroExtend, Elem::I64, extent)
+        });
+        self.thread = Some((region.mode, [self.b.i32(0); 3]));
+        self.loops_outside = self.frames.len();
         self.count(depth, 1, |this, z| {
             this.move_to(2, z);
             this.count(height, 1, |this, y| {
                 this.move_to(1, y);
-                this.row(region, width);
+                match size {
+                    Some(size) => this.row(region, size, width),
+                    None => this.count(width, 1, |this, x| this.run_from(region, x)),
+                }
             });
         });
         self.b.flush();
-        (self.gang, self.mask) = (None, Pieces::new());
+        (self.gang, self.thread, self.mask, self.is_marginal) = (None, None, Pieces::new(), false);
+        self.loops_outside = 0;
     }
 
     fn move_to(&mut self, axis: usize, at: Reg) {
         let narrow = self.b.convert(Conversion::Truncate, Elem::I32, at);
         self.b
             .assume(Calc::Convert(Conversion::ZeroExtend, narrow), at);
-        self.gang.as_mut().expect("a region is open").position[axis] = narrow;
+        self.thread.as_mut().expect("a region is open").1[axis] = narrow;
     }
 
-    fn row(&mut self, region: &Threads, width: Reg) {
-        let lanes = u64::from(self.gang().lanes);
+    fn row(&mut self, region: &Threads, size: GangSize, width: Reg) {
+        self.form_gang(region, size);
+        let lanes = u64::from(size.lanes);
         let whole = self.b.binary_imm(Binary::And, width, !(lanes - 1));
         let has_tail = self.b.compare(Compare::Ne, whole, width);
-        let size = statement_count(&region.body);
-        if size > LARGEST_COPIED && !self.b.is_all(has_tail, 0) {
-            let end = self.b.binary_imm(Binary::Add, width, lanes - 1);
-            let end = self.b.binary_imm(Binary::And, end, !(lanes - 1));
-            return self.count(end, lanes, |this, x| this.run_gang(region, x, Some(width)));
+        let statements = statement_count(&region.body);
+        if self.is_marginal || statements > LARGEST_COPIED && !self.b.is_all(has_tail, 0) {
+            let start = self.b.i64(0);
+            return self.masked_gangs(region, start, width);
         }
         let gangs = self
             .b
             .program
             .splat_constant(whole)
             .map(|whole| whole / lanes);
-        let is_straight = region.body.iter().all(|stmt| match stmt.op {
+        let is_straight = !any_stmt(&region.body, &|op| match *op {
             Op::Let(_, Expr::Load(ty, pointer)) => {
-                self.is_uniform(pointer) || self.is_contiguous(pointer, ty)
+                !self.is_uniform(pointer) && !self.is_contiguous(pointer, ty)
             }
-            Op::Store(pointer, value) => self.is_contiguous(pointer, self.ty(value)),
-            ref op => matches!(op, Op::Let(_, expr) if expr.is_pure()),
+            Op::Store(pointer, value) => !self.is_contiguous(pointer, self.ty(value)),
+            Op::Let(_, expr) => expr.has_effect(),
+            Op::Set(..) | Op::If { .. } | Op::TileSync(_) => false,
+            _ => true,
         });
-        if let Some(gangs) = gangs.filter(|gangs| gangs * size as u64 <= MOST_UNROLLED)
-            && is_straight
-            && self.options.unroll_gangs
-        {
-            for gang in 0..gangs {
-                let x = self.b.i64(gang * lanes);
-                self.run_gang(region, x, None);
+        match gangs.filter(|gangs| gangs * statements as u64 <= MOST_UNROLLED) {
+            Some(gangs) if is_straight && self.options.unroll_gangs => {
+                for gang in 0..gangs {
+                    let x = self.b.i64(gang * lanes);
+                    self.run_gang(region, x, None);
+                }
             }
-            return self.when(has_tail, Cold::Neither, |this| {
-                this.run_gang(region, whole, Some(width))
+            _ => {
+                let has_whole = self.b.compare_imm(Compare::Ne, whole, 0);
+                self.when(has_whole, Cold::Neither, |this| {
+                    this.count(whole, lanes, |this, x| this.run_gang(region, x, None))
+                });
+            }
+        }
+        self.when(has_tail, Cold::Neither, |this| {
+            this.is_marginal = gangs != Some(0);
+            let narrowest = GangSize::narrowest(region, this.options);
+            if gangs.is_none()
+                && this.may_run_singly(region)
+                && narrowest.lanes == this.b.features().lanes
+                && has_single_remainder(
+                    this.kernel,
+                    &this.definitions,
+                    region,
+                    &this.gang().divergence,
+                    this.b.features(),
+                )
+            {
+                return this.unmasked_tail(region, narrowest, whole, width);
+            }
+            // A loop needs several registers at once to hide its latency, even if some are idle.
+            if gangs.is_some() || any_stmt(&region.body, &|op| matches!(op, Op::Loop(..))) {
+                return this.run_gang(region, whole, Some(width));
+            }
+            this.form_gang(region, narrowest);
+            this.masked_gangs(region, whole, width);
+        });
+    }
+
+    fn may_run_singly(&self, region: &Threads) -> bool {
+        self.options.single_threads && !self.plan.spread.contains(region.exit)
+    }
+
+    /// Runs the threads `start..end` in whole gangs of this size, and the rest one at a time.
+    fn unmasked_tail(&mut self, region: &Threads, size: GangSize, start: Reg, end: Reg) {
+        let whole = self
+            .b
+            .binary_imm(Binary::And, end, !u64::from(size.lanes - 1));
+        if size.lanes < self.gang().lanes {
+            self.form_gang(region, size);
+            let has_gang = self.b.compare(Compare::Ne, start, whole);
+            self.when(has_gang, Cold::Neither, |this| {
+                this.count_from(start, whole, size.lanes.into(), |this, x| {
+                    this.run_gang(region, x, None)
+                });
             });
         }
-        let has_whole = self.b.compare_imm(Compare::Ne, whole, 0);
-        self.when(has_whole, Cold::Neither, |this| {
-            this.count(whole, lanes, |this, x| this.run_gang(region, x, None))
+        (self.gang, self.mask) = (None, Pieces::new());
+        let has_rest = self.b.compare(Compare::Ne, whole, end);
+        self.when(has_rest, Cold::Neither, |this| {
+            this.count_from(whole, end, 1, |this, x| this.run_from(region, x))
         });
-        self.when(has_tail, Cold::Neither, |this| {
-            this.run_gang(region, whole, Some(width))
+    }
+
+    /// Runs the threads `start..end`, of which there is at least one.
+    fn masked_gangs(&mut self, region: &Threads, start: Reg, end: Reg) {
+        let lanes = self.gang().lanes.into();
+        self.count_from(start, end, lanes, |this, x| {
+            this.run_gang(region, x, Some(end))
         });
     }
 
     /// Runs the gang that starts at `x`, less any threads from `end` on.
     fn run_gang(&mut self, region: &Threads, x: Reg, end: Option<Reg>) {
-        self.move_to(0, x);
         self.mask = match end {
             None => self.constant_pieces(Elem::I32, |_| u64::MAX),
             Some(end) => {
@@ -174,7 +215,12 @@ impl Vectorizer<'_> {
                 self.map(&lanes, |b, lane| b.compare(Compare::Lt, lane, left))
             }
         };
-        debug_assert_eq!(self.b.ty(self.mask[0]), Type::MASK);
+        self.run_from(region, x);
+    }
+
+    /// Runs the thread at `x`, or the gang that it leads.
+    fn run_from(&mut self, region: &Threads, x: Reg) {
+        self.move_to(0, x);
         self.run_block(region.exit, &region.body);
         walk(&region.body, &mut |stmt| {
             if let Op::Set(var, _) = stmt.op {

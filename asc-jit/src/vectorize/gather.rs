@@ -1,191 +1,256 @@
-//! Loads from addresses that are not consecutive.
+//! Loads from addresses that are not consecutive: by shuffles, by gathers or lane by lane.
 
-use asc_ir::{BinaryOp, Expr, Param, Ty, Value};
+use asc_ir::{Mode, Ty, Value};
 
-use super::collectives::pick_lanes;
+use super::addresses::Indexed;
+use super::groups::Group;
 use super::memory::storage_of;
+use super::notes::Access;
+use super::windows::{Lanes, Loads};
 use super::{Pieces, Vectorizer, elem_of};
-use crate::analysis::{Root, Shape};
+use crate::analysis::{Place, Root};
+use crate::frame::ALIGNMENT;
 use crate::lanes::{Address, Binary, Calc, Compare, Conversion, Elem, Reg, Shift, Storage, Type};
 
-/// Offsets below this fit the signed lanes of a gather.
-const REACH: u64 = 1 << 31;
-/// Up to this stride, in elements, loading whole vectors and picking from them beats a gather.
-const LONGEST_SKIP: u64 = 4;
+/// The offset and type of each load of a group.
+type Members = [(i32, Ty)];
 
 impl Vectorizer<'_> {
-    pub(super) fn gather(&mut self, ty: Ty, pointer: Value) -> Pieces {
+    /// The registers of each member in turn.
+    pub(super) fn gather(&mut self, group: &Group) -> Vec<Pieces> {
+        let (pointer, mask) = (group.pointer, self.mask.clone());
+        let members = Vec::from_iter(
+            group
+                .members
+                .iter()
+                .map(|&(offset, value)| (offset, self.ty(value))),
+        );
+        if self.gang().mode == Mode::Lockstep {
+            self.order_access(pointer, members[0].1, false);
+        }
+        let is_known = self.known_lanes(&mask).is_some();
+        let is_harmless = !is_known && self.is_in_frame(pointer);
+        let Some(addresses) = self.patterned_addresses(pointer, is_harmless) else {
+            return self.gather_anywhere(pointer, &members);
+        };
+        let shuffled = |this: &mut Self| {
+            this.note_access(pointer, false, Access::Shuffled);
+            let lanes = this.active_addresses(addresses);
+            this.load_windows(
+                &members,
+                |_, first, count| lanes[first..][..count].to_vec(),
+                if is_harmless { &[] } else { &lanes },
+            )
+        };
+        if is_known || is_harmless {
+            return shuffled(self);
+        }
+        let all_on = self.all(&mask);
+        self.usually(all_on, shuffled, |this| {
+            this.gather_anywhere(pointer, &members)
+        })
+    }
+
+    /// `addresses`, without those of the lanes that are known to be off.
+    pub(super) fn active_addresses(&mut self, addresses: Vec<Address>) -> Vec<Option<Address>> {
+        let on = self.known_lanes(&self.mask.clone()).unwrap_or(u64::MAX);
+        (0..)
+            .zip(addresses)
+            .map(|(lane, address)| (on >> lane & 1 == 1).then_some(address))
+            .collect()
+    }
+
+    /// Loads from the addresses that `lanes` gives for a first lane and a count. All of `gang` is accessed.
+    pub(super) fn load_windows(
+        &mut self,
+        members: &Members,
+        mut lanes: impl FnMut(&mut Self, usize, usize) -> Vec<Option<Address>>,
+        gang: &Lanes,
+    ) -> Vec<Pieces> {
+        let elem = elem_of(members[0].1);
+        let (count, mut loaded) = (
+            self.b.lanes_of(elem) as usize,
+            vec![Pieces::new(); members.len()],
+        );
+        for piece in 0..self.piece_count(elem) {
+            let lanes = &lanes(self, piece * count, count);
+            let gang = if gang.is_empty() { lanes } else { gang };
+            let registers = Loads {
+                lanes,
+                gang,
+                members,
+            }
+            .emit(&mut self.b);
+            loaded
+                .iter_mut()
+                .zip(registers)
+                .for_each(|(pieces, register)| pieces.push(register));
+        }
+        loaded
+    }
+
+    fn gather_anywhere(&mut self, pointer: Value, members: &Members) -> Vec<Pieces> {
         let mask = self.mask.clone();
-        if ty.bytes() == 8 || self.b.features().gather && ty.bytes() != 4 {
-            return self.load_each(ty, pointer, true);
-        }
-        if let Shape::Affine { stride, .. } = self.shape(pointer)
-            && ty.bytes() == 4
-            && stride % 4 == 0
-            && (stride as i64 / 4).unsigned_abs() <= LONGEST_SKIP
-            && self.is_full(&mask)
-        {
-            return self.load_skipping(ty, pointer, stride as i64 / 4);
-        }
-        if let Shape::Affine { stride, .. } = self.shape(pointer)
-            && (stride as i64).unsigned_abs() < 1 << 24
-            && (self.b.features().gather || self.is_full(&mask))
-        {
-            let (first, steps) = (
-                self.scalar(pointer),
-                self.constant_pieces(Elem::I32, |lane| stride.wrapping_mul(lane.into())),
+        let is_full = self.is_full(&mask);
+        if is_full && self.is_scalar_in_each_lane(pointer, &mut 32) {
+            self.note_access(pointer, false, Access::Gathered);
+            self.b.flush();
+            let staged = self.stage_unrolled(pointer);
+            return self.load_windows(
+                members,
+                |this, first, count| this.lane_addresses(pointer, &staged, first, count),
+                &[],
             );
-            self.order_access(pointer, ty, false);
-            return self.gather_from(ty, first, &steps, 1, &mask);
         }
-        let within_reach = match self.definitions.root(pointer) {
-            Root::Memory(_) => self.b.i32(1),
-            Root::Buffer(word)
-                if let Param::Buffer { element_size, .. } = self.kernel.params[word as usize] =>
-            {
-                self.b.compare_imm(
-                    Compare::Below,
-                    self.params[word as usize + 1],
-                    REACH / u64::from(element_size.max(1)),
-                )
-            }
-            _ => self.b.i32(0),
-        };
-        let by_offsets = |this: &mut Self| {
-            let base = this.definitions.base(pointer);
-            let (indices, scale) = match this.definitions.get(pointer) {
-                Some(Expr::Offset(from, bytes))
-                    if from == base
-                        && let Some(Expr::Binary(BinaryOp::Shl, index, by)) =
-                            this.definitions.get(bytes)
-                        && let Some(by @ 1..=3) = this.kernel.as_constant(by) =>
-                {
-                    (this.low_bits(index, &mut 32), 1 << by)
-                }
-                _ => (this.low_bits(pointer, &mut 32), 1),
-            };
-            let base = this.scalar(base);
-            this.order_access(pointer, ty, false);
-            this.gather_from(ty, base, &indices, scale, &mask)
-        };
-        self.usually(within_reach, elem_of(ty), by_offsets, |this| {
-            this.load_each(ty, pointer, false)
-        })
-    }
-
-    /// Loads every `step`th 32-bit element, reading nothing beyond the first and the last.
-    fn load_skipping(&mut self, ty: Ty, pointer: Value, step: i64) -> Pieces {
-        let (first, vector) = (self.scalar(pointer), Type::vector(elem_of(ty)));
-        let (address, lanes) = (self.b.address(first), i64::from(self.b.features().lanes));
-        let span = step.abs() * (lanes - 1) + 1;
-        let lowest = step.min(0) * (lanes - 1);
-        let starts: Vec<i64> = (0..step.abs())
-            .map(|part| (part * lanes).min(span - lanes))
-            .collect();
-        let position = |element: i64| {
-            let part = element / lanes;
-            (part * lanes + element - starts[part as usize]) as usize
-        };
-        let sources: Vec<usize> = (0..lanes)
-            .map(|lane| position(lane * step - lowest))
-            .collect();
-        self.order_access(pointer, ty, false);
-        self.build(self.piece_count(vector.elem), |b, piece| {
-            let base = piece as i64 * lanes * step + lowest;
-            let load = |start| {
-                b.load(
-                    vector,
-                    Storage::Whole,
-                    address.plus(4 * (base + start) as i32),
-                )
-            };
-            let parts: Pieces = starts.iter().map(load).collect();
-            pick_lanes(b, &parts, &sources)
-        })
-    }
-
-    /// The low 32 bits of a 64-bit integer, or of a pointer's distance from its base.
-    fn low_bits(&mut self, value: Value, budget: &mut u32) -> Pieces {
-        *budget = budget.saturating_sub(1);
-        match self.definitions.get(value) {
-            Some(Expr::Offset(base, bytes)) => {
-                let (base, bytes) = (self.low_bits(base, budget), self.low_bits(bytes, budget));
-                return self.zip(Binary::Add, &base, &bytes);
-            }
-            _ if self.ty(value) == Ty::Ptr => return self.constant_pieces(Elem::I32, |_| 0),
-            _ if let Shape::Affine { stride, .. } = self.shape(value) => {
-                let first = self.scalar(value);
-                let first = self.b.convert(Conversion::Truncate, Elem::I32, first);
-                let (first, steps) = (
-                    self.splat(first),
-                    self.constant_pieces(Elem::I32, |lane| stride.wrapping_mul(lane.into())),
-                );
-                return self.zip(Binary::Add, &first, &steps);
-            }
-            _ if *budget == 0 || !self.is_deferred(value) => {}
-            Some(Expr::Cast(_, narrow)) if self.ty(narrow).bits() <= 32 => {
-                return self.vector(narrow);
-            }
-            Some(Expr::Cast(_, wide)) if self.ty(wide).is_int() => {
-                return self.low_bits(wide, budget);
-            }
-            Some(Expr::Binary(BinaryOp::Shl, a, by))
-                if let Some(by @ 0..32) = self.kernel.as_constant(by) =>
-            {
-                let a = self.low_bits(a, budget);
-                return self.map(&a, |b, a| b.shift_imm(Shift::Left, a, by as u32));
-            }
-            Some(Expr::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul), x, y)) => {
-                let (x, y) = (self.low_bits(x, budget), self.low_bits(y, budget));
-                return self.build(x.len(), |b, piece| {
-                    super::arithmetic::binary(b, op, Ty::U32, x[piece], y[piece])
-                });
-            }
-            _ => {}
+        if let [(0, ty)] = *members
+            && let Some(entries) = self.look_up(pointer, ty)
+        {
+            self.note_access(pointer, false, Access::Shuffled);
+            return vec![entries];
         }
-        let wide = self.vector(value);
-        self.narrow(Conversion::Truncate, Elem::I32, &wide)
+        let has_instruction = self.b.features().gather && members[0].1.bytes() == 4;
+        let has_safe_base = is_full || self.definitions.root(pointer) != Root::Unknown;
+        if !self.is_near(pointer) || !(has_instruction || has_safe_base) {
+            self.note_access(pointer, false, Access::LaneByLane);
+            return members
+                .iter()
+                .map(|&(offset, ty)| self.load_each(ty, pointer, offset))
+                .collect();
+        }
+        self.note_access(pointer, false, Access::Gathered);
+        let lowest = members.iter().map(|member| member.0).min().unwrap_or(0);
+        let members = Vec::from_iter(members.iter().map(|&(offset, ty)| (offset - lowest, ty)));
+        let uses_instruction = has_instruction && (members.len() == 1 || !has_safe_base);
+        let mut indexed = self.indexed(pointer, lowest, !is_full && !uses_instruction);
+        if uses_instruction {
+            return members
+                .iter()
+                .map(|&(offset, ty)| self.gather_instruction(ty, &indexed, offset, &mask))
+                .collect();
+        }
+        // A lane that is off reads at the start, where there is as much as the others read further on.
+        indexed.indices = self.zip(Binary::And, &indexed.indices, &mask);
+        self.load_indexed(&indexed, &members, 0)
     }
 
-    /// Loads from `base + indices * scale`. On a target that does not gather, lanes that are off
-    /// read at `base`.
-    pub(super) fn gather_from(
+    /// Picks from a table of the kernel's own that fits one or two registers.
+    fn look_up(&mut self, pointer: Value, ty: Ty) -> Option<Pieces> {
+        let (place, features) = (
+            Place::of(self.kernel, &self.definitions, pointer),
+            self.b.features(),
+        );
+        let Root::Memory(memory) = place.root else {
+            return None;
+        };
+        let (table, register_bytes) = (&self.kernel.memories[memory], 4 * features.lanes);
+        let is_small =
+            (1..=2 * register_bytes).contains(&table.size) && register_bytes * 2 <= ALIGNMENT;
+        let is_aligned = place
+            .terms
+            .iter()
+            .fold(place.offset, |bits, term| bits | term.1)
+            % 4
+            == 0;
+        (self.options.shuffle && features.gather && ty.bytes() == 4 && is_small && is_aligned)
+            .then_some(())?;
+        let Indexed {
+            base,
+            indices,
+            scale,
+            ..
+        } = self.indexed(pointer, 0, true);
+        let start = self.b.address(base);
+        let [low, high] = [0, register_bytes].map(|offset| {
+            self.b
+                .load(Type::MASK, Storage::Whole, start.plus(offset as i32))
+        });
+        let has_high = table.size > register_bytes;
+        Some(self.map(&indices, |b, index| {
+            let index = b.shift_imm(Shift::Left, index, (scale / 4).ilog2());
+            let [mut entry, other] =
+                [low, high].map(|entries| b.binary(Binary::PickLanes, entries, index));
+            if has_high {
+                let last = b.like(index, (features.lanes - 1).into());
+                let is_high = b.compare(Compare::Lt, last, index);
+                entry = b.select(is_high, other, entry);
+            }
+            b.bitcast(elem_of(ty), entry)
+        }))
+    }
+
+    pub(super) fn gather_instruction(
         &mut self,
         ty: Ty,
-        base: Reg,
-        indices: &[Reg],
-        scale: u8,
+        from: &Indexed,
+        offset: i32,
         mask: &[Reg],
     ) -> Pieces {
-        let (vector, features) = (Type::vector(elem_of(ty)), self.b.features());
-        self.build(indices.len(), |b, piece| {
-            if features.gather {
-                let mask = Some(mask[piece]).filter(|&mask| !b.is_all(mask, u64::MAX));
-                return b.def(
-                    vector,
-                    Calc::Gather {
-                        base,
-                        indices: indices[piece],
-                        scale,
-                        offset: 0,
-                        mask,
-                    },
-                );
-            }
-            let indices = b.and(indices[piece], mask[piece]);
-            (0..features.lanes as u8).fold(b.constant(vector, 0), |gathered, lane| {
-                let index = b.def(Type::I32, Calc::Extract(indices, lane));
-                let address = match b.program.splat_constant(index) {
-                    Some(index) => Address::new(base, (index as u32).wrapping_mul(scale.into())),
-                    None => Address {
-                        base,
-                        index: Some((b.convert(Conversion::SignExtend, Elem::I64, index), scale)),
-                        offset: 0,
-                    },
-                };
-                let value = b.load(Type::scalar(vector.elem), storage_of(ty), address);
-                b.def(vector, Calc::Insert(gathered, lane, value))
-            })
+        let (base, scale, offset) = (from.base, from.scale, from.offset + offset);
+        self.build(mask.len(), |b, piece| {
+            let (indices, mask) = (
+                from.indices[piece],
+                Some(mask[piece]).filter(|&mask| !b.is_all(mask, u64::MAX)),
+            );
+            b.def(
+                Type::vector(elem_of(ty)),
+                Calc::Gather {
+                    base,
+                    indices,
+                    scale,
+                    offset,
+                    mask,
+                },
+            )
         })
+    }
+
+    /// Loads in every lane, taking the indices apart through this staging row.
+    pub(super) fn load_indexed(
+        &mut self,
+        from: &Indexed,
+        members: &Members,
+        row: u32,
+    ) -> Vec<Pieces> {
+        let row = self.staging_row(row);
+        self.put_row(row, &from.indices);
+        let address = |this: &mut Self, lane: usize| {
+            let index = this
+                .b
+                .load(Type::I32, Storage::Whole, row.plus(4 * lane as i32));
+            let index = Some((
+                this.b.convert(Conversion::SignExtend, Elem::I64, index),
+                from.scale,
+            ));
+            Some(Address {
+                base: from.base,
+                index,
+                offset: from.offset,
+            })
+        };
+        self.load_windows(
+            members,
+            |this, first, count| {
+                (first..first + count)
+                    .map(|lane| address(this, lane))
+                    .collect()
+            },
+            &[],
+        )
+    }
+
+    /// Loads `offset` bytes on from `pointer`, in a loop over the active lanes.
+    pub(super) fn load_each(&mut self, ty: Ty, pointer: Value, offset: i32) -> Pieces {
+        self.b.flush();
+        self.gather_lanes(
+            &self.mask.clone(),
+            &[pointer],
+            ty,
+            false,
+            |this, scalars| {
+                let address = this.b.address(scalars[0]).plus(offset);
+                this.b
+                    .load(Type::scalar(elem_of(ty)), storage_of(ty), address)
+            },
+        )
     }
 }

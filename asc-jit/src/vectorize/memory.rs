@@ -1,10 +1,12 @@
-//! Loads and stores: one scalar, whole vectors, or lane by lane.
+//! Loads and stores of one scalar, or of consecutive elements.
 
-use asc_ir::{Mode, Space, Ty, Value};
+use asc_ir::{Mode, Ty, Value};
 use smallvec::smallvec;
 
+use super::groups::Group;
+use super::notes::Access;
 use super::{Pieces, Vectorizer, elem_of};
-use crate::analysis::Root;
+use crate::analysis::Shape;
 use crate::lanes::{Address, Builder, Calc, Cold, Flow, Inst, Reg, Storage, Type};
 
 const CACHE_LINE: usize = 64;
@@ -48,12 +50,16 @@ enum Masking {
     Blend,
 }
 
-impl Vectorizer<'_> {
-    /// Whether `pointer` points into the frame.
-    pub(super) fn is_in_frame(&self, pointer: Value) -> bool {
-        matches!(self.definitions.root(pointer), Root::Memory(memory) if !matches!(self.kernel.memories[memory].space, Space::Constant(_)))
-    }
+/// An access to consecutive elements.
+struct Contiguous {
+    masking: Masking,
+    /// A scalar 1 if this gang can make it.
+    possible: Reg,
+    /// The address and the mask of each register.
+    places: Vec<(Address, Reg)>,
+}
 
+impl Vectorizer<'_> {
     /// Keeps the lanes of a lockstep region from overtaking each other where that would show.
     pub(super) fn order_access(&mut self, pointer: Value, ty: Ty, writes: bool) {
         if self.gang().mode != Mode::Lockstep {
@@ -74,8 +80,7 @@ impl Vectorizer<'_> {
             .iter()
             .any(|&(other, other_ty, other_writes)| {
                 let other_root = self.definitions.root(other);
-                let may_overlap =
-                    root == other_root || root == Root::Unknown || other_root == Root::Unknown;
+                let may_overlap = root.may_alias(other_root);
                 let same_cells = is_own && other == pointer && other_ty.bytes() == ty.bytes();
                 (writes || other_writes) && may_overlap && !same_cells
             });
@@ -91,49 +96,87 @@ impl Vectorizer<'_> {
         self.shape(pointer).stride() == Some(ty.bytes().into())
     }
 
-    /// How to access whole vectors, and a scalar 1 if this gang can.
-    fn plan_contiguous(&mut self, pointer: Value, ty: Ty) -> (Masking, Reg) {
-        let (mask, follows) = (self.mask.clone(), self.follows(pointer));
-        if self.is_full(&mask) {
-            (Masking::None, follows)
-        } else if self.is_in_frame(pointer) {
-            (Masking::Blend, follows)
-        } else if self.b.features().masked_memory && ty.bytes() >= 4 {
-            (Masking::Instruction, follows)
+    /// How to access whole vectors, if the lanes of each are consecutive.
+    fn plan_contiguous(&mut self, pointer: Value, ty: Ty) -> Option<Contiguous> {
+        let (mask, elem) = (self.mask.clone(), elem_of(ty));
+        let (is_full, is_in_frame) = (self.is_full(&mask), self.is_in_frame(pointer));
+        let (count, bytes) = (self.b.lanes_of(elem) as usize, ty.bytes() as i32);
+        let mut possible = self.b.i32(1);
+        let addresses = if self.is_contiguous(pointer, ty) {
+            let mut first = self.scalar(pointer);
+            match self.shape(pointer) {
+                Shape::Likely { .. } if !self.is_near(pointer) => possible = self.follows(pointer),
+                // The first lane's index may have wrapped, if that lane is off.
+                Shape::Likely { .. } if !is_full => first = self.brought_near(pointer, first),
+                _ => {}
+            }
+            let first = self.b.address(first);
+            (0..self.piece_count(elem))
+                .map(|piece| first.plus((piece * count) as i32 * bytes))
+                .collect()
+        } else {
+            let lanes = self.patterned_addresses(pointer, is_in_frame && !is_full)?;
+            let start = |run: &[Address]| {
+                run.windows(2)
+                    .all(|pair| pair[0].plus(bytes) == pair[1])
+                    .then_some(run[0])
+            };
+            lanes.chunks(count).map(start).collect::<Option<Vec<_>>>()?
+        };
+        let masking = if is_full {
+            Masking::None
+        } else if is_in_frame {
+            Masking::Blend
+        } else if self.b.features().masked_memory && bytes >= 4 {
+            Masking::Instruction
         } else {
             let all_on = self.all(&mask);
-            (Masking::None, self.b.and(follows, all_on))
-        }
-    }
-
-    /// The address and the mask of each piece.
-    fn piece_places(&mut self, pointer: Value, ty: Ty, masking: Masking) -> Vec<(Address, Reg)> {
-        let (first, elem) = (self.scalar(pointer), elem_of(ty));
-        let (address, bytes) = (
-            self.b.address(first),
-            (self.b.lanes_of(elem) * ty.bytes()) as i32,
-        );
-        let mask = match masking {
-            Masking::None => self.constant_pieces(elem.int(), |_| u64::MAX),
-            _ => self.mask_for(elem, &self.mask.clone()),
+            possible = self.b.and(possible, all_on);
+            Masking::None
         };
-        (0..)
-            .zip(mask)
-            .map(|(piece, mask)| (address.plus(piece * bytes), mask))
-            .collect()
+        let masks = match masking {
+            Masking::None => self.constant_pieces(elem.int(), |_| u64::MAX),
+            _ => self.mask_for(elem, &mask),
+        };
+        Some(Contiguous {
+            masking,
+            possible,
+            places: addresses.into_iter().zip(masks).collect(),
+        })
     }
 
-    pub(super) fn load(&mut self, ty: Ty, pointer: Value) -> Pieces {
+    /// Notes an access that is one scalar.
+    fn note_scalar(&mut self, pointer: Value, writes: bool) {
+        let is_one_thread = self.thread.is_some() && self.gang.is_none();
+        self.note_access(
+            pointer,
+            writes,
+            if is_one_thread {
+                Access::OneThread
+            } else {
+                Access::Uniform
+            },
+        );
+    }
+
+    pub(super) fn load(&mut self, value: Value, pointer: Value) -> Pieces {
+        let ty = self.ty(value);
         if self.is_uniform(pointer) {
+            self.note_scalar(pointer, false);
             let pointer = self.scalar(pointer);
             return smallvec![load_scalar(&mut self.b, ty, pointer)];
-        } else if !self.is_contiguous(pointer, ty) {
-            return self.gather(ty, pointer);
         }
-        let (masking, possible) = self.plan_contiguous(pointer, ty);
+        let Some(Contiguous {
+            masking,
+            possible,
+            places,
+        }) = self.plan_contiguous(pointer, ty)
+        else {
+            return self.gather(&Group::single(pointer, value)).remove(0);
+        };
+        self.note_access(pointer, false, Access::Contiguous);
         let vector = Type::vector(elem_of(ty));
         let whole = |this: &mut Self| {
-            let places = this.piece_places(pointer, ty, masking);
             this.prefetch(pointer, ty, places[0].0);
             this.order_access(pointer, ty, false);
             this.build(places.len(), |b, piece| match places[piece] {
@@ -144,13 +187,11 @@ impl Vectorizer<'_> {
                 (address, _) => b.load(vector, storage_of(ty), address),
             })
         };
-        self.usually(possible, vector.elem, whole, |this| {
-            this.load_each(ty, pointer, false)
-        })
+        self.usually_one(possible, whole, |this| this.load_each(ty, pointer, 0))
     }
 
     fn prefetch(&mut self, pointer: Value, ty: Ty, first: Address) {
-        if self.gang().prefetches && !self.is_in_frame(pointer) {
+        if self.gang().prefetches && !self.is_in_frame(pointer) && self.is_contiguous(pointer, ty) {
             for line in (0..self.gang().lanes * ty.bytes()).step_by(CACHE_LINE) {
                 self.b
                     .push(Inst::Prefetch(first.plus(PREFETCH_BYTES + line as i32)));
@@ -158,51 +199,55 @@ impl Vectorizer<'_> {
         }
     }
 
-    pub(super) fn load_each(&mut self, ty: Ty, pointer: Value, unroll: bool) -> Pieces {
-        self.b.flush();
-        self.gather_lanes(
-            &self.mask.clone(),
-            &[pointer],
-            ty,
-            unroll,
-            |this, scalars| load_scalar(&mut this.b, ty, scalars[0]),
-        )
-    }
-
     pub(super) fn store(&mut self, pointer: Value, value: Value) {
-        let ty = self.ty(value);
-        let each = |this: &mut Self, mask: &[Reg], unroll| {
-            this.each_lane(mask, &[pointer, value], unroll, |this, scalars, _| {
-                store_scalar(&mut this.b, ty, scalars[0], scalars[1])
-            });
-        };
-        let mask = self.mask.clone();
+        let (ty, group) = (self.ty(value), Group::single(pointer, value));
         if self.is_uniform(pointer) && self.is_uniform(value) {
-            return each(self, &[], false);
-        } else if !self.is_contiguous(pointer, ty) {
-            return each(self, &mask, true);
+            self.note_scalar(pointer, true);
+            let (pointer, value) = (self.scalar(pointer), self.scalar(value));
+            return store_scalar(&mut self.b, ty, pointer, value);
         }
-        let (masking, possible) = self.plan_contiguous(pointer, ty);
+        let Some(Contiguous {
+            masking,
+            possible,
+            places,
+        }) = self.plan_contiguous(pointer, ty)
+        else {
+            return self.scatter(&group);
+        };
+        self.note_access(pointer, true, Access::Contiguous);
         let whole = |this: &mut Self| {
-            let (pieces, places) = (this.vector(value), this.piece_places(pointer, ty, masking));
-            this.order_access(pointer, ty, true);
-            this.for_pieces(places.len(), |b, piece| match places[piece] {
-                (_, mask) if b.is_all(mask, 0) => {}
-                (address, mask) if b.is_all(mask, u64::MAX) => {
-                    b.store(storage_of(ty), address, pieces[piece])
-                }
-                (address, mask) if masking == Masking::Instruction => {
-                    b.push(Inst::MaskedStore(address, pieces[piece], mask))
-                }
-                (address, mask) => {
-                    let old = b.load(b.ty(pieces[piece]), storage_of(ty), address);
-                    let blended = b.select(mask, pieces[piece], old);
-                    b.store(storage_of(ty), address, blended);
-                }
-            });
+            let pieces = this.stored_bits(value);
+            let store = |this: &mut Self, is_masked: bool| {
+                this.order_access(pointer, ty, true);
+                this.for_pieces(places.len(), |b, piece| match places[piece] {
+                    (_, mask) if b.is_all(mask, 0) => {}
+                    (address, mask) if !is_masked || b.is_all(mask, u64::MAX) => {
+                        b.store(storage_of(ty), address, pieces[piece])
+                    }
+                    (address, mask) if masking == Masking::Instruction => {
+                        b.push(Inst::MaskedStore(address, pieces[piece], mask))
+                    }
+                    (address, mask) => {
+                        let old = b.load(b.ty(pieces[piece]), storage_of(ty), address);
+                        let blended = b.select(mask, pieces[piece], old);
+                        b.store(storage_of(ty), address, blended);
+                    }
+                });
+            };
+            // A masked store is slow on some CPUs, and at the margins most masks are full.
+            let all_on = match this.is_marginal && masking == Masking::Instruction {
+                true => this.all(&this.mask.clone()),
+                false => this.b.i32(0),
+            };
+            this.branch(
+                all_on,
+                Cold::Neither,
+                |this| store(this, false),
+                |this| store(this, true),
+            );
         };
         self.branch(possible, Cold::Otherwise, whole, |this| {
-            each(this, &mask, false)
+            this.store_each(&group, false)
         });
     }
 }

@@ -4,31 +4,43 @@
 //! in a gang is one scalar, and any other is a few vector registers, its *pieces*. Integers narrower
 //! than 32 bits are held extended to 32; a `Bool` is a scalar 0 or 1, or a mask.
 
+mod addresses;
 mod arithmetic;
 mod atomics;
 mod blocks;
 mod casts;
 mod collectives;
 mod control;
+mod cost;
+mod divide;
 mod each_lane;
 mod gangs;
 mod gather;
+mod groups;
 mod memory;
+mod narrowing;
+mod notes;
+mod patterns;
 mod pieces;
+mod products;
 mod reports;
+mod scatter;
+mod shuffles;
 mod values;
+mod windows;
 
-use asc_ir::{Expr, Kernel, Memory, MessageId, Op, Stmt, Ty, Value, Var};
-use cranelift_entity::SecondaryMap;
+use asc_ir::{Expr, Kernel, Memory, Mode, Op, Site, Stmt, Ty, Value, Var};
+use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-pub use gangs::GangSize;
+pub use notes::{Access, Note};
 
 use crate::aligned::AlignedBytes;
 use crate::analysis::Definitions;
 use crate::frame::Report;
-use crate::lanes::{Builder, Elem, Features, Flow, Inst, Program, Reg, Variable};
+use crate::lanes::{Builder, Elem, Flow, Inst, Program, Reg, Variable};
+use crate::pipeline::Plan;
 use crate::{CompileError, Options};
 
 /// One value of a gang: a scalar, or vectors from the lowest lanes up.
@@ -41,25 +53,33 @@ pub struct Lowered {
     pub frame_bytes: u32,
     pub reports: Vec<Report>,
     pub tables: Vec<AlignedBytes>,
+    /// What was chosen where, if that was asked for.
+    pub notes: Vec<(Site, Note)>,
 }
 
-/// Lowers a kernel whose regions have been split. A check with the message `declined` gives up the block.
+/// Lowers a kernel whose regions have been split.
 pub fn vectorize(
     kernel: &Kernel,
-    declined: Option<MessageId>,
-    features: Features,
+    plan: &Plan,
     options: &Options,
+    takes_notes: bool,
 ) -> Result<Lowered, CompileError> {
-    let mut b = Builder::new(features, options.hoist);
-    let (places, staging) = blocks::lay_out(kernel)?;
+    let mut b = Builder::new(options.backend.features(), options.hoist);
+    let (places, staging) = blocks::lay_out(kernel, plan.fusion)?;
     let frame = b.def(crate::lanes::Type::I64, crate::lanes::Calc::Argument);
     let mut vectorizer = Vectorizer {
         b,
         kernel,
         options,
         definitions: Definitions::of(kernel),
-        declined,
+        plan,
         frame,
+        thread: None,
+        loops_outside: 0,
+        paired: EntitySet::new(),
+        is_marginal: false,
+        site: kernel.site,
+        notes: takes_notes.then(Vec::new),
         places,
         staging,
         staging_bytes: 0,
@@ -80,6 +100,7 @@ pub fn vectorize(
         staging_bytes,
         reports,
         tables,
+        notes,
         ..
     } = vectorizer;
     Ok(Lowered {
@@ -87,6 +108,7 @@ pub fn vectorize(
         frame_bytes: staging + staging_bytes,
         reports,
         tables: tables.into_values().collect(),
+        notes: notes.unwrap_or_default(),
     })
 }
 
@@ -95,7 +117,7 @@ struct Vectorizer<'a> {
     kernel: &'a Kernel,
     options: &'a Options,
     definitions: Definitions,
-    declined: Option<MessageId>,
+    plan: &'a Plan,
     /// The address of the frame.
     frame: Reg,
     /// Where each allocation is in the frame.
@@ -106,8 +128,18 @@ struct Vectorizer<'a> {
     params: Vec<Reg>,
     held: SecondaryMap<Value, values::Held>,
     vars: FxHashMap<Var, Variables>,
-    /// `None` in scalar code.
+    /// In a region: its mode, and the position of the thread that runs or that leads the gang.
+    thread: Option<(Mode, [Reg; 3])>,
+    /// `None` in scalar code, and where threads run one at a time.
     gang: Option<gangs::Gang>,
+    /// Whether this code is for the end of a row, or for threads that fail a guard.
+    is_marginal: bool,
+    /// How many of the frames are outside the region.
+    loops_outside: usize,
+    /// The sums whose last product has been paired with the one before.
+    paired: EntitySet<Value>,
+    site: Site,
+    notes: Option<Vec<(Site, Note)>>,
     /// The active lanes. Code that touches memory only runs while there is one.
     mask: Pieces,
     frames: Vec<control::Frame>,
@@ -141,11 +173,27 @@ impl Vectorizer<'_> {
     }
 
     fn statements(&mut self, body: &[Stmt]) {
-        for stmt in body {
+        let mut groups = self.find_groups(body);
+        for (at, stmt) in body.iter().enumerate() {
             if self.b.has_ended() {
                 break;
             }
+            self.site = stmt.site;
             match stmt.op {
+                Op::Let(..) | Op::Store(..) if let Some(group) = groups.remove(&at) => {
+                    match group {
+                        Some(group) if matches!(stmt.op, Op::Store(..)) => self.scatter(&group),
+                        Some(group) => {
+                            let loaded = self.gather(&group);
+                            group
+                                .members
+                                .iter()
+                                .zip(loaded)
+                                .for_each(|(member, pieces)| self.hold(member.1, pieces));
+                        }
+                        None => {}
+                    }
+                }
                 Op::Let(value, expr) => self.define(value, expr),
                 Op::Set(var, value) => self.assign(var, value),
                 Op::Store(pointer, value) => self.store(pointer, value),
@@ -177,7 +225,7 @@ impl Vectorizer<'_> {
     fn define(&mut self, value: Value, expr: Expr) {
         let pieces = match expr {
             Expr::Get(var) => self.read(var),
-            Expr::Load(ty, pointer) => self.load(ty, pointer),
+            Expr::Load(_, pointer) => self.load(value, pointer),
             Expr::AtomicLoad(..) | Expr::Atomic(..) | Expr::CompareExchange(..) => {
                 self.atomic(value, expr)
             }

@@ -1,5 +1,7 @@
 //! Work on all the registers of one value, and on masks.
 
+use std::cell::OnceCell;
+
 use super::{Pieces, Variables, Vectorizer};
 use crate::lanes::{
     Binary, Builder, Calc, Cold, Compare, Conversion, Elem, Flow, Reg, Shift, Type,
@@ -162,35 +164,67 @@ impl Vectorizer<'_> {
         });
     }
 
-    /// What `usual` gives if the scalar `cond` holds, as it mostly does, else what `rare` gives.
+    /// The values that `usual` gives if the scalar `cond` holds, as it mostly does, else those of `rare`.
     pub(super) fn usually(
         &mut self,
         cond: Reg,
-        elem: Elem,
-        usual: impl FnOnce(&mut Self) -> Pieces,
-        rare: impl FnOnce(&mut Self) -> Pieces,
-    ) -> Pieces {
+        usual: impl FnOnce(&mut Self) -> Vec<Pieces>,
+        rare: impl FnOnce(&mut Self) -> Vec<Pieces>,
+    ) -> Vec<Pieces> {
         match self.b.program.splat_constant(cond) {
             Some(0) => return rare(self),
             Some(_) => return usual(self),
             None => {}
         }
-        let variables: Variables = (0..self.piece_count(elem))
-            .map(|_| self.b.variable(Type::vector(elem)))
-            .collect();
-        let keep = |this: &mut Self, pieces: Pieces| this.set_variables(&variables, &pieces);
+        let variables = OnceCell::<Vec<Variables>>::new();
+        let keep = |this: &mut Self, values: Vec<Pieces>| {
+            let all = variables.get_or_init(|| {
+                values
+                    .iter()
+                    .map(|pieces| this.new_variables(pieces))
+                    .collect()
+            });
+            all.iter()
+                .zip(&values)
+                .for_each(|(variables, pieces)| this.set_variables(variables, pieces));
+        };
         self.branch(
             cond,
             Cold::Otherwise,
             |this| {
-                let pieces = usual(this);
-                keep(this, pieces);
+                let values = usual(this);
+                keep(this, values);
             },
             |this| {
-                let pieces = rare(this);
-                keep(this, pieces);
+                let values = rare(this);
+                keep(this, values);
             },
         );
-        self.get_variables(&variables)
+        variables
+            .get()
+            .into_iter()
+            .flatten()
+            .map(|variables| self.get_variables(variables))
+            .collect()
+    }
+
+    /// [`Self::usually`] for one value.
+    pub(super) fn usually_one(
+        &mut self,
+        cond: Reg,
+        usual: impl FnOnce(&mut Self) -> Pieces,
+        rare: impl FnOnce(&mut Self) -> Pieces,
+    ) -> Pieces {
+        self.usually(cond, |this| vec![usual(this)], |this| vec![rare(this)])
+            .remove(0)
+    }
+
+    /// A bit for each lane that is on, if the mask is a constant.
+    pub(super) fn known_lanes(&mut self, mask: &[Reg]) -> Option<u64> {
+        let is_constant = mask
+            .iter()
+            .all(|&piece| self.b.constant_lane(piece, 0).is_some());
+        let bits = is_constant.then(|| self.lane_bits(mask))?;
+        self.b.program.splat_constant(bits)
     }
 }

@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use asc_ir::{CompareOp, Expr, FaultKind, MessageId, Mode, Site, Ty, Value};
 
-use super::Vectorizer;
+use super::{Note, Vectorizer};
 use crate::analysis::signed_stride;
 use crate::frame::{GANG_BYTES, Header, Report, status};
 use crate::lanes::{Address, Binary, Cold, Compare, Flow, Inst, Reg, Storage};
@@ -18,7 +18,7 @@ impl Vectorizer<'_> {
         args: &[Value],
         site: Site,
     ) {
-        if self.declined == Some(message) {
+        if self.plan.declined == Some(message) {
             let ok = self.scalar(ok);
             return self.branch(
                 ok,
@@ -27,7 +27,23 @@ impl Vectorizer<'_> {
                 |this| this.b.push(Inst::Return(status::DECLINED)),
             );
         }
+        if kind == FaultKind::OutOfBounds
+            && self.frames[self.loops_outside..]
+                .iter()
+                .any(|frame| frame.is_loop)
+        {
+            self.note(Note::CheckInLoop);
+        }
         let report = self.new_report(Some(kind), message, args, site);
+        if self.is_uniform(ok) {
+            let fail = |this: &mut Self| {
+                this.each_lane(&this.mask.clone(), args, false, |this, args, free| {
+                    this.fail(report, args, free)
+                });
+            };
+            let ok = self.scalar(ok);
+            return self.branch(ok, Cold::Otherwise, |_| {}, fail);
+        }
         let values: Vec<Value> = args.iter().copied().chain([ok]).collect();
         let find_fault = |this: &mut Self| {
             this.each_lane(&this.mask.clone(), &values, false, |this, scalars, free| {
@@ -36,10 +52,7 @@ impl Vectorizer<'_> {
                     ok,
                     Cold::Otherwise,
                     |_| {},
-                    |this| {
-                        this.leave_report(report, args, free);
-                        this.b.push(Inst::Return(status::FAULT));
-                    },
+                    |this| this.fail(report, args, free),
                 );
             });
         };
@@ -52,11 +65,13 @@ impl Vectorizer<'_> {
         self.when(any, Cold::Then, find_fault);
     }
 
+    fn fail(&mut self, report: u32, args: &[Reg], free: Address) {
+        self.leave_report(report, args, free);
+        self.b.push(Inst::Return(status::FAULT));
+    }
+
     /// A scalar test that is enough for `ok` to hold throughout the gang.
     fn passes_in_every_lane(&mut self, ok: Value) -> Option<Reg> {
-        if self.is_uniform(ok) {
-            return Some(self.scalar(ok));
-        }
         let Expr::Compare(CompareOp::Lt, index, length) = self.definitions.get(ok)? else {
             return None;
         };
@@ -116,10 +131,7 @@ impl Vectorizer<'_> {
             location: self.kernel.sites[site],
             args: args.iter().map(|&arg| self.ty(arg)).collect(),
             names_thread: fault.is_some()
-                && self
-                    .gang
-                    .as_ref()
-                    .is_some_and(|gang| gang.mode == Mode::Simt),
+                && self.thread.is_some_and(|thread| thread.0 == Mode::Simt),
         });
         self.reports.len() as u32 - 1
     }

@@ -4,6 +4,7 @@ use asc_ir::{BinaryOp, Expr, Ty, Value, Var};
 use smallvec::{SmallVec, smallvec};
 
 use super::arithmetic::normalize;
+use super::patterns::Patterns;
 use super::{Pieces, Vectorizer, elem_of};
 use crate::analysis::{Shape, signed_stride};
 use crate::lanes::{Binary, Compare, Reg, Type};
@@ -15,6 +16,8 @@ pub struct Held {
     /// For a likely shape, a scalar 1 if the lanes do follow from the first.
     follows: Option<Reg>,
     pieces: Pieces,
+    /// For a varying value.
+    pub patterns: Option<Patterns>,
     /// Its pieces are only computed if something needs them: most addresses never are.
     deferred: bool,
 }
@@ -94,17 +97,40 @@ impl Vectorizer<'_> {
         pieces
     }
 
+    /// The registers of a value, of which only the bytes that a store takes need be right.
+    pub(super) fn stored_bits(&mut self, value: Value) -> Pieces {
+        match self.definitions.get(value) {
+            Some(Expr::Cast(to, wider))
+                if to.bits() < 32 && self.ty(wider).is_int() && self.ty(wider).bits() == 32 =>
+            {
+                self.vector(wider)
+            }
+            _ => self.vector(value),
+        }
+    }
+
     pub(super) fn define_arithmetic(&mut self, value: Value, expr: Expr) {
         let shape = self.shape(value);
         if shape == Shape::Varying {
-            let deferred = self.can_wait(value, expr);
-            let pieces = if deferred {
-                Pieces::new()
-            } else {
-                self.compute_vector(expr)
+            let patterns = self.derive_patterns(expr);
+            let plain = patterns
+                .as_ref()
+                .and_then(|all| self.plain_pieces(self.ty(value), all));
+            let deferred = plain.is_none() && self.can_wait(value, expr);
+            let pieces = match plain {
+                Some(pieces) => pieces,
+                None if deferred => Pieces::new(),
+                None if let Expr::Binary(BinaryOp::Add, sum, product) = expr
+                    && let Some(pieces) = self.paired_products(sum, product) =>
+                {
+                    self.paired.insert(value);
+                    pieces
+                }
+                None => self.compute_vector(expr),
             };
             self.held[value] = Held {
                 pieces,
+                patterns,
                 deferred,
                 ..Held::default()
             };
@@ -127,8 +153,8 @@ impl Vectorizer<'_> {
         self.held[value] = Held {
             first: Some(first),
             follows,
-            pieces: Pieces::new(),
             deferred: follows.is_some(),
+            ..Held::default()
         };
     }
 

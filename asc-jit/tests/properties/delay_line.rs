@@ -55,6 +55,7 @@ fn its_end_varies_only_if_its_start_does() {
             &delay_line(5000, source).kernel,
             &Options::optimized(Backend::Host),
         );
+        let text = text.unwrap();
         assert!(text.contains(note), "{text}");
     }
 }

@@ -6,7 +6,8 @@
 
 use super::tile::{Source, Tile};
 use crate::lower::{Call, Lowered, Lowering, Num, Val};
-use crate::{Builder, Expr, Op, UnaryOp, Value, WARP_SIZE};
+use crate::types::Scalar;
+use crate::{Builder, Expr, Op, Ty, UnaryOp, Value, WARP_SIZE};
 
 pub use crate::BinaryOp;
 
@@ -76,6 +77,12 @@ fn read(b: &mut Builder, number: Num, lane: Value) -> Num {
 
 /// A butterfly. All the threads then take one's result, as two NaNs need not commute.
 fn reduce_whole(cx: &mut Lowering, tile: Tile, mut total: Num, op: BinaryOp) -> Lowered<Num> {
+    if total.ty == Scalar::F32 && op != BinaryOp::Add {
+        let key = Num::new(Scalar::I32, order_key(&mut cx.b, total.value, op));
+        let key = reduce_whole(cx, tile, key, op)?.value;
+        let bits = flip_if_negative(&mut cx.b, key);
+        return Ok(total.with(cx.b.bitcast(Ty::F32, bits)));
+    }
     for distance in distances(tile).rev() {
         let distance = cx.b.u32(distance);
         let partner = tile.source_lane(&mut cx.b, Source::Xor, distance);
@@ -84,6 +91,26 @@ fn reduce_whole(cx: &mut Lowering, tile: Tile, mut total: Num, op: BinaryOp) -> 
     }
     let first = tile.first_lane(&mut cx.b);
     Ok(read(&mut cx.b, total, first))
+}
+
+/// An `I32` that sorts as the `F32` does, and that loses `op` if that is a NaN. Comparing these takes
+/// one instruction, where NaNs and the two zeros take six.
+fn order_key(b: &mut Builder, float: Value, op: BinaryOp) -> Value {
+    let (bits, is_nan) = (b.bitcast(Ty::I32, float), b.ne(float, float));
+    let loser = if op == BinaryOp::Max {
+        i32::MIN
+    } else {
+        i32::MAX
+    };
+    let (key, loser) = (flip_if_negative(b, bits), b.constant(Ty::I32, loser as u64));
+    b.select(is_nan, loser, key)
+}
+
+/// Turns the bits of an `F32` into its key, and back.
+fn flip_if_negative(b: &mut Builder, bits: Value) -> Value {
+    let sign = b.binary_imm(BinaryOp::Shr, bits, 31);
+    let magnitude = b.binary_imm(BinaryOp::And, sign, i32::MAX as u64);
+    b.binary(BinaryOp::Xor, bits, magnitude)
 }
 
 /// The same butterfly. Ahead of the step at distance `d`, the threads whose ranks are equal modulo

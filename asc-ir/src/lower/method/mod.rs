@@ -146,6 +146,10 @@ fn clamp(cx: &mut Lowering, x: Num, low: Num, high: Num) -> Lowered<Num> {
     cx.check(ordered, FaultKind::Panic, [], |[]| {
         "`clamp` was given a minimum above its maximum, or a NaN".into()
     });
+    if x.ty.is_int() {
+        let raised = cx.combine(BinaryOp::Max, x, low)?;
+        return cx.combine(BinaryOp::Min, raised, high);
+    }
     let (below, above) = (
         holds(cx, x, Operator::Lt, low)?,
         holds(cx, x, Operator::Gt, high)?,

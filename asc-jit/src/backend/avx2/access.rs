@@ -9,7 +9,7 @@ use super::machine::{Arg, RAX, RDI, byte, read};
 use super::opcodes::{alu, sized, typed};
 use super::scalar::{long_immediate, with_immediate};
 use super::select::Selector;
-use crate::lanes::{Address, Binary, Calc, Elem, Reg, Storage, Type, Unary};
+use crate::lanes::{Address, Binary, Calc, Elem, Part, Reg, Storage, Type, Unary};
 
 impl Selector<'_> {
     pub fn memory(&mut self, address: Address) -> Arg {
@@ -56,12 +56,65 @@ impl Selector<'_> {
     }
 
     pub fn load_broadcast(&mut self, elem: Elem, address: Address) -> VReg {
+        self.load_repeated(elem.bytes() as u8, address)
+    }
+
+    pub fn load_repeated(&mut self, bytes: u8, address: Address) -> VReg {
+        let code = match bytes {
+            1 => VEX_Vpbroadcastb_ymm_xmmm8,
+            2 => VEX_Vpbroadcastw_ymm_xmmm16,
+            4 => VEX_Vbroadcastss_ymm_m32,
+            8 => VEX_Vbroadcastsd_ymm_m64,
+            _ => VEX_Vbroadcastf128_ymm_m128,
+        };
         let memory = self.memory(address);
-        self.op(
-            sized(elem, [VEX_Vbroadcastss_ymm_m32, VEX_Vbroadcastsd_ymm_m64]),
-            Vector,
-            [memory],
-        )
+        self.op(code, Vector, [memory])
+    }
+
+    pub fn load_part(&mut self, into: Reg, Part { first, bytes }: Part, address: Address) -> VReg {
+        let into = self.input(into);
+        if bytes == 16 {
+            let inputs = [into, self.memory(address), byte(first / 16)];
+            return self.op(VEX_Vinsertf128_ymm_ymm_xmmm128_imm8, Vector, inputs);
+        }
+        let lanes = (1 << bytes.div_ceil(4)) - 1;
+        let inputs = [
+            into,
+            read(self.load_repeated(bytes, address), Vector),
+            byte(lanes << (first / 4)),
+        ];
+        self.op(VEX_Vpblendd_ymm_ymm_ymmm256_imm8, Vector, inputs)
+    }
+
+    pub fn store_part(&mut self, address: Address, value: Reg, Part { first, bytes }: Part) {
+        let (whole, memory) = (self.register(value), self.memory(address));
+        if (first, bytes) == (16, 16) {
+            return self.function.push(
+                VEX_Vextractf128_xmmm128_ymm_imm8,
+                &[memory, read(whole, Vector), byte(1)],
+            );
+        }
+        let half = read(
+            if first < 16 {
+                whole
+            } else {
+                self.upper_half(whole)
+            },
+            Half,
+        );
+        let (code, lane) = match (bytes, first % 16 / bytes) {
+            (1, lane) => (VEX_Vpextrb_r32m8_xmm_imm8, Some(lane)),
+            (2, lane) => (VEX_Vpextrw_r32m16_xmm_imm8, Some(lane)),
+            (4, 0) => (VEX_Vmovss_m32_xmm, None),
+            (4, lane) => (VEX_Vextractps_rm32_xmm_imm8, Some(lane)),
+            (8, 0) => (VEX_Vmovlps_m64_xmm, None),
+            (8, _) => (VEX_Vmovhps_m64_xmm, None),
+            _ => (VEX_Vmovups_xmmm128_xmm, None),
+        };
+        match lane {
+            Some(lane) => self.function.push(code, &[memory, half, byte(lane)]),
+            None => self.function.push(code, &[memory, half]),
+        }
     }
 
     pub fn store(&mut self, storage: Storage, address: Address, value: Reg) {

@@ -151,7 +151,8 @@ fn saving(program: &Program, inst: &Inst, constant: Reg) -> u32 {
         };
     };
     let needs_register = match *calc {
-        Calc::Binary(Binary::Sub | Binary::Div, a, _) | Calc::Shift(_, a, _) => a == constant,
+        Calc::Binary(Binary::Sub | Binary::Div | Binary::PickBytes, a, _)
+        | Calc::Shift(_, a, _) => a == constant,
         Calc::Binary(Binary::Min | Binary::Max, a, _) => is_float && a == constant,
         Calc::Compare(Compare::Lt, _, b) => !is_float && b == constant,
         Calc::Select(cond, ..) if cond == constant => return 0,

@@ -56,15 +56,7 @@ impl Selector<'_> {
         self.size(self.uses.root(reg)) == Dword
             && matches!(
                 self.uses.calc(reg),
-                Some(
-                    Binary(..)
-                        | Shift(..)
-                        | Compare(..)
-                        | Select(..)
-                        | Load(..)
-                        | Extract(..)
-                        | MaskBits(_)
-                )
+                Some(Binary(..) | Shift(..) | Compare(..) | Select(..) | Load(..) | MaskBits(_))
             )
     }
 
@@ -167,8 +159,12 @@ impl Selector<'_> {
                 self.broadcast_general(to.elem, bits)
             }
             (true, false) => {
-                let float = self.register(a);
-                self.extract_general(to.elem, float, 0)
+                let (size, float) = (Size::of(to), read(self.register(a), Half));
+                self.op(
+                    size.pick([VEX_Vmovd_rm32_xmm, VEX_Vmovq_rm64_xmm]),
+                    size,
+                    [float],
+                )
             }
             _ => self.register(a),
         }
@@ -189,44 +185,7 @@ impl Selector<'_> {
         self.op(sized(elem, codes), Vector, [read(value, Half)])
     }
 
-    pub fn extract(&mut self, a: Reg, lane: u8) -> VReg {
-        let elem = self.ty(a).elem;
-        let per_half = LANES as u8 * 2 / elem.bytes() as u8;
-        match elem {
-            F32 => self.permute(a, [lane; LANES]),
-            F64 => {
-                let source = self.source(a);
-                self.permute_quarters(source, [lane; 4])
-            }
-            I32 | I64 => {
-                let whole = self.register(a);
-                let half = if lane < per_half {
-                    whole
-                } else {
-                    self.upper_half(whole)
-                };
-                self.extract_general(elem, half, lane % per_half)
-            }
-        }
-    }
-
-    fn extract_general(&mut self, elem: Elem, half: VReg, lane: u8) -> VReg {
-        let (size, half): (Size, _) = (sized(elem, [Dword, Qword]), read(half, Half));
-        match lane {
-            0 => self.op(
-                size.pick([VEX_Vmovd_rm32_xmm, VEX_Vmovq_rm64_xmm]),
-                size,
-                [half],
-            ),
-            _ => self.op(
-                size.pick([VEX_Vpextrd_rm32_xmm_imm8, VEX_Vpextrq_rm64_xmm_imm8]),
-                size,
-                [half, byte(lane)],
-            ),
-        }
-    }
-
-    fn upper_half(&mut self, whole: VReg) -> VReg {
+    pub fn upper_half(&mut self, whole: VReg) -> VReg {
         if let Some(&half) = self.upper_halves.get(&whole) {
             return half;
         }
@@ -271,6 +230,20 @@ impl Selector<'_> {
             ];
             self.op(VEX_Vpermps_ymm_ymm_ymmm256, Vector, inputs)
         }
+    }
+
+    pub fn shuffle(&mut self, a: Reg, b: Reg, lanes: [u8; 4]) -> Option<VReg> {
+        let [a, b] = [self.input(a), self.source(b)];
+        Some(match lanes {
+            [0, 4, 1, 5] => self.op(VEX_Vunpcklps_ymm_ymm_ymmm256, Vector, [a, b]),
+            [2, 6, 3, 7] => self.op(VEX_Vunpckhps_ymm_ymm_ymmm256, Vector, [a, b]),
+            [0..4, 0..4, 4..8, 4..8] => self.op(
+                VEX_Vshufps_ymm_ymm_ymmm256_imm8,
+                Vector,
+                [a, b, shuffle(lanes.map(|lane| lane % 4))],
+            ),
+            _ => return None,
+        })
     }
 
     fn permute_quarters(&mut self, source: Arg, quarters: [u8; 4]) -> VReg {

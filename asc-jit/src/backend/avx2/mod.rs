@@ -32,6 +32,7 @@ pub(super) const FEATURES: Features = Features {
     gather: true,
     lane_shifts: true,
     half_floats: true,
+    paired_products: true,
 };
 
 /// The bits of a vector register, 32 at a time.

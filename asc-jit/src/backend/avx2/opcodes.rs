@@ -15,7 +15,7 @@ pub fn typed(elem: Elem, int: Code, float: Code) -> Code {
     if elem.is_float() { float } else { int }
 }
 
-/// `AndNot` takes its operands in the other order.
+/// `AndNot` and `PickLanes` take their operands in the other order.
 pub fn vector_binary(op: Binary, elem: Elem) -> Option<Code> {
     Some(match (op, elem) {
         (Binary::Add, I32) => VEX_Vpaddd_ymm_ymm_ymmm256,
@@ -40,6 +40,9 @@ pub fn vector_binary(op: Binary, elem: Elem) -> Option<Code> {
         (Binary::Max, F64) => VEX_Vmaxpd_ymm_ymm_ymmm256,
         (Binary::UnsignedMin, I32) => VEX_Vpminud_ymm_ymm_ymmm256,
         (Binary::UnsignedMax, I32) => VEX_Vpmaxud_ymm_ymm_ymmm256,
+        (Binary::PickBytes, I32) => VEX_Vpshufb_ymm_ymm_ymmm256,
+        (Binary::PickLanes, I32) => VEX_Vpermd_ymm_ymm_ymmm256,
+        (Binary::MulAddHalves, I32) => VEX_Vpmaddwd_ymm_ymm_ymmm256,
         (Binary::And, I32 | I64) => VEX_Vpand_ymm_ymm_ymmm256,
         (Binary::And, F32 | F64) => VEX_Vandps_ymm_ymm_ymmm256,
         (Binary::Or, I32 | I64) => VEX_Vpor_ymm_ymm_ymmm256,

@@ -77,6 +77,7 @@ impl Selector<'_> {
             }
             Inst::Store(storage, address, value) => self.store(storage, address, value),
             Inst::MaskedStore(address, value, mask) => self.masked_store(address, value, mask),
+            Inst::StorePart(address, value, part) => self.store_part(address, value, part),
             Inst::Prefetch(address) => {
                 let line = self.memory(address);
                 self.function.push(Prefetcht0_m8, &[line]);
@@ -118,7 +119,7 @@ impl Selector<'_> {
             } => self.widen(conversion, source, high)?,
             Calc::Narrow(conversion, low, high) => self.narrow(conversion, low, high)?,
             Calc::Bitcast(a) | Calc::Splat(a) => self.transfer(ty, a),
-            Calc::Extract(a, lane) => self.extract(a, lane),
+
             Calc::Permute(a, ref indices) => self.permute(a, (**indices).try_into().ok()?),
             Calc::MaskBits(a) => {
                 let mask = self.register(a);
@@ -154,7 +155,10 @@ impl Selector<'_> {
                 expected,
                 new,
             } => self.compare_exchange(storage, address, expected, new),
-            Calc::Get(_) | Calc::Insert(..) => return None,
+            Calc::Shuffle(a, b, lanes) => self.shuffle(a, b, lanes)?,
+            Calc::LoadRepeated(bytes, address) => self.load_repeated(bytes, address),
+            Calc::LoadPart(into, part, address) => self.load_part(into, part, address),
+            Calc::Get(_) => return None,
         })
     }
 

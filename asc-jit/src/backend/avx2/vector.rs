@@ -53,8 +53,8 @@ impl Selector<'_> {
     pub fn vector_binary(&mut self, op: Binary, a: Reg, b: Reg) -> Option<VReg> {
         let elem = self.ty(a).elem;
         let swapped = match op {
-            Binary::AndNot => true,
-            Binary::Sub | Binary::Div => false,
+            Binary::AndNot | Binary::PickLanes => true,
+            Binary::Sub | Binary::Div | Binary::PickBytes => false,
             Binary::Min | Binary::Max if elem.is_float() => false,
             _ => self.prefers_memory(a, b),
         };

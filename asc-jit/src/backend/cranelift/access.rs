@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::{self, AtomicRmwOp, InstBuilder, MemFlagsData, Value, types};
 
 use super::translator::{Translated, Translator, invalid};
-use crate::lanes::{Address, Reg, Storage};
+use crate::lanes::{Address, Part, Reg, Storage};
 
 const UNALIGNED: MemFlagsData = MemFlagsData::new().with_notrap();
 const ALIGNED: MemFlagsData = MemFlagsData::trusted();
@@ -73,6 +73,45 @@ impl Translator<'_> {
         Ok(())
     }
 
+    /// Loads one part of a vector, or every part if there is none to keep the rest of.
+    pub fn load_part(
+        &mut self,
+        into: Option<Reg>,
+        Part { first, bytes }: Part,
+        address: Address,
+    ) -> Translated {
+        let Some((lane, all)) = part_types(bytes) else {
+            return self.load(types::I32X4, Storage::Whole, address);
+        };
+        let part = self.load(lane, Storage::Whole, address)?;
+        let vector = match into {
+            None => self.builder.ins().splat(all, part),
+            Some(into) => {
+                let into = self.value(into)?;
+                let into = self.bitcast(all, into);
+                self.builder.ins().insertlane(into, part, first / bytes)
+            }
+        };
+        Ok(self.bitcast(types::I32X4, vector))
+    }
+
+    pub fn store_part(
+        &mut self,
+        address: Address,
+        value: Reg,
+        Part { first, bytes }: Part,
+    ) -> Translated<()> {
+        let (mut value, pointer) = (self.value(value)?, self.pointer(address)?);
+        if let Some((_, all)) = part_types(bytes) {
+            let vector = self.bitcast(all, value);
+            value = self.builder.ins().extractlane(vector, first / bytes);
+        }
+        self.builder
+            .ins()
+            .store(UNALIGNED, value, pointer, address.offset);
+        Ok(())
+    }
+
     /// Truncates four lanes into one lane of `ty`: a float, so it stays in a vector register.
     fn pack(&mut self, vector: Value, ty: ir::Type) -> Value {
         let kept = ty.lane_type().bytes() as usize / 4;
@@ -127,6 +166,12 @@ impl Translator<'_> {
             std::cmp::Ordering::Greater => self.builder.ins().uextend(to, value),
         }
     }
+}
+
+/// The integer of this many bytes and a vector of those, unless that is a whole vector.
+fn part_types(bytes: u8) -> Option<(ir::Type, ir::Type)> {
+    let lane = ir::Type::int_with_byte_size(bytes.into()).filter(|_| bytes < 16)?;
+    Some((lane, lane.by(16 / u32::from(bytes))?))
 }
 
 fn atomic_type(ty: ir::Type, storage: Storage) -> Translated<ir::Type> {

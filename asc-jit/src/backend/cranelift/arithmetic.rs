@@ -52,6 +52,24 @@ impl Translator<'_> {
                 });
                 self.builder.ins().imul(a, b)
             }
+            Binary::PickBytes => {
+                let [a, b] = [a, b].map(|operand| self.bitcast(types::I8X16, operand));
+                let picked = self.builder.ins().swizzle(a, b);
+                self.bitcast(types::I32X4, picked)
+            }
+            Binary::MulAddHalves => {
+                // The pattern of `pmaddwd`.
+                let [a, b] = [a, b].map(|operand| self.bitcast(types::I16X8, operand));
+                let [low, high] = [false, true].map(|high| {
+                    let [a, b] = [a, b].map(|halves| match high {
+                        true => self.builder.ins().swiden_high(halves),
+                        false => self.builder.ins().swiden_low(halves),
+                    });
+                    self.builder.ins().imul(a, b)
+                });
+                self.builder.ins().iadd_pairwise(low, high)
+            }
+            Binary::PickLanes => return invalid(op),
             Binary::And => ins.band(a, b),
             Binary::Or => ins.bor(a, b),
             Binary::Xor => ins.bxor(a, b),

@@ -44,6 +44,7 @@ impl Translator<'_> {
         match *inst {
             Inst::Def(reg, ref calc) => self.define(reg, calc),
             Inst::Store(storage, address, value) => self.store(storage, address, value),
+            Inst::StorePart(address, value, part) => self.store_part(address, value, part),
             Inst::Call(address, argument) => self.call(address, argument),
             Inst::Prefetch(_) => Ok(()),
             Inst::Fence => {

@@ -10,7 +10,7 @@ use super::constants::Constants;
 use super::isa::Isa;
 use crate::backend::CompileError;
 use crate::backend::graph::Graph;
-use crate::lanes::{Calc, Elem, Program, Reg, Type};
+use crate::lanes::{Calc, Elem, Part, Program, Reg, Type};
 
 pub(super) struct Translator<'a> {
     pub program: &'a Program,
@@ -121,14 +121,14 @@ impl Translator<'_> {
             Calc::Narrow(conversion, low, high) => self.narrow(conversion, low, high),
             Calc::Bitcast(a) => self.value(a).map(|a| self.bitcast(ty, a)),
             Calc::Splat(a) => self.value(a).map(|a| self.builder.ins().splat(ty, a)),
-            Calc::Extract(a, lane) => {
-                let a = self.value(a)?;
-                Ok(self.builder.ins().extractlane(a, lane))
+            Calc::Shuffle(a, b, lanes) => {
+                let (a, b) = (self.value(a)?, self.value(b)?);
+                Ok(self.shuffle(ty, a, b, lanes))
             }
-            Calc::Insert(vector, lane, scalar) => {
-                let (vector, scalar) = (self.value(vector)?, self.value(scalar)?);
-                Ok(self.builder.ins().insertlane(vector, scalar, lane))
+            Calc::LoadRepeated(bytes, address) => {
+                self.load_part(None, Part { first: 0, bytes }, address)
             }
+            Calc::LoadPart(into, part, address) => self.load_part(Some(into), part, address),
             Calc::Permute(a, ref indices) => match <[u8; 4]>::try_from(&**indices) {
                 Ok(indices) => self.value(a).map(|a| self.shuffle(ty, a, a, indices)),
                 Err(_) => invalid(calc),

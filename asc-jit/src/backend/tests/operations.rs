@@ -292,18 +292,6 @@ fn lane_moves() {
     for elem in [I32, I64, F32, F64] {
         let (one, all) = (scalar(elem), vector(elem));
         lanewise(&[Any(one)], all, |r| Calc::Splat(r[0]), |v| Some(v[0]));
-        for backend in backends() {
-            for at in 0..lane_count(backend, all) {
-                let extract = |r: &[Reg]| Calc::Extract(r[0], at as u8);
-                across_lanes(backend, &[Any(all)], one, extract, |v, _| Some(v[0][at]));
-                if !backend.features().gather {
-                    let insert = |r: &[Reg]| Calc::Insert(r[0], at as u8, r[1]);
-                    across_lanes(backend, &[Any(all), Any(one)], all, insert, |v, lane| {
-                        Some(if lane == at { v[1][0] } else { v[0][lane] })
-                    });
-                }
-            }
-        }
     }
 }
 

@@ -1,18 +1,46 @@
 //! What is known of the bits of an integer or `Bool`, read as an unsigned number.
 
-use asc_ir::{BinaryOp, CompareOp, Ty};
+use asc_ir::{
+    BinaryOp, CompareOp, Expr, Kernel, LOCKSTEP_LANES, Mode, Threads, Ty, UnaryOp, Value, WARP_SIZE,
+};
 
 /// Bounds on a value's zero-extended bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Facts {
+pub struct Facts {
     pub min: u64,
     pub max: u64,
     /// The bits that may be set.
     pub ones: u64,
 }
 
+/// The greatest positions in a region.
+#[derive(Clone, Copy, Default)]
+pub struct Extents {
+    pub last_thread: [u64; 3],
+    last_lane: u64,
+}
+
+impl Extents {
+    pub fn of(region: &Threads, facts: impl Fn(Value) -> Facts) -> Extents {
+        let last = |extent| {
+            facts(extent)
+                .max
+                .min(region.max_threads.into())
+                .saturating_sub(1)
+        };
+        let lanes = match region.mode {
+            Mode::Simt => WARP_SIZE,
+            Mode::Lockstep => LOCKSTEP_LANES,
+        };
+        Extents {
+            last_thread: region.shape.map(last),
+            last_lane: (lanes - 1).into(),
+        }
+    }
+}
+
 /// Every bit of `ty`.
-pub(super) fn all_bits(ty: Ty) -> u64 {
+pub fn all_bits(ty: Ty) -> u64 {
     ty.truncate(u64::MAX)
 }
 
@@ -21,6 +49,35 @@ impl Facts {
         let max = max.min(ones);
         let ones = ones & u64::MAX.checked_shr(max.leading_zeros()).unwrap_or(0);
         Facts { min, max, ones }
+    }
+
+    /// What follows for the result of `expr` from the facts of its operands.
+    pub fn of(
+        kernel: &Kernel,
+        expr: Expr,
+        extents: Extents,
+        facts: impl Fn(Value) -> Facts,
+    ) -> Facts {
+        use UnaryOp::{CountOnes, LeadingZeros, TrailingZeros};
+        let ty = kernel.result_ty(&expr);
+        let is_exact = |value| !kernel.ty(value).is_float();
+        match expr {
+            _ if !ty.is_int() && ty != Ty::Bool => Facts::any(ty),
+            Expr::ThreadIdx(axis) => Facts::between(0, extents.last_thread[usize::from(axis)]),
+            Expr::Lane => Facts::between(0, extents.last_lane),
+            Expr::Ballot(_) => Facts::between(0, u64::MAX >> (63 - extents.last_lane)),
+            Expr::Unary(CountOnes | LeadingZeros | TrailingZeros, _) => {
+                Facts::between(0, ty.bits().into())
+            }
+            Expr::Binary(op, a, b) => Facts::binary(op, ty, facts(a), facts(b)),
+            Expr::Compare(op, a, b) if is_exact(a) => {
+                Facts::compare(op, kernel.ty(a), facts(a), facts(b))
+                    .map_or(Facts::any(ty), |holds| Facts::exactly(holds.into()))
+            }
+            Expr::Select(_, a, b) => facts(a).or(facts(b)),
+            Expr::Cast(_, a) if is_exact(a) => facts(a).cast(kernel.ty(a), ty),
+            _ => Facts::any(ty),
+        }
     }
 
     pub fn any(ty: Ty) -> Facts {
@@ -41,6 +98,19 @@ impl Facts {
 
     pub fn constant(self) -> Option<u64> {
         (self.min == self.max).then_some(self.min)
+    }
+
+    /// How many low bits are clear.
+    pub fn low_zeros(self) -> u32 {
+        self.ones.trailing_zeros()
+    }
+
+    /// The least and greatest number that an integer of type `ty` stands for.
+    pub fn limits(self, ty: Ty) -> (i128, i128) {
+        match self.is_natural(ty) {
+            true => (self.min.into(), self.max.into()),
+            false => ty.range(),
+        }
     }
 
     /// Whether a `ty` with these bits stands for the same number as an unsigned one.
@@ -70,7 +140,7 @@ impl Facts {
     /// The result of a cast from one integer, or `Bool`, to another.
     pub fn cast(self, from: Ty, to: Ty) -> Facts {
         if !self.is_natural(from) && to.bits() > from.bits() {
-            Facts::any(to)
+            Facts::within(to.truncate(self.ones | !all_bits(from)))
         } else if self.max <= all_bits(to) {
             self
         } else {
@@ -117,6 +187,9 @@ impl Facts {
             (BinaryOp::Rem, _) if natural => Facts::between(0, a.max.min(b.max.saturating_sub(1))),
             (BinaryOp::Min, _) if natural => a.or(b).and(Facts::between(0, a.max.min(b.max))),
             (BinaryOp::Max, _) if natural => a.or(b).and(Facts::between(a.min.max(b.min), all)),
+            (BinaryOp::Max, _) if a.is_natural(ty) || b.is_natural(ty) => {
+                Facts::between(0, all >> 1)
+            }
             _ => Facts::any(ty),
         }
     }

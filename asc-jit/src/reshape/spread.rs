@@ -1,0 +1,267 @@
+//! Spreads a thread that does the same for neighbouring elements over several lanes.
+//!
+//! ```text
+//! threads(n) {                             threads(4 * n) {
+//!     y[4 * t] = a * x[4 * t]; ..    =>        y[4 * (t / 4) + t % 4] = a * x[4 * (t / 4) + t % 4]
+//!     y[4 * t + 3] = a * x[4 * t + 3]      }
+//! }
+//! ```
+//!
+//! Vectors then run along the thread's own row, so a `[f32; 4]` needs no shuffle, and a tile of 8 x 8
+//! sums takes eight registers. The lanes of one thread must stay in one gang.
+
+use asc_ir::{
+    BinaryOp, Builder, Expr, Kernel, Label, Mode, Op, Stmt, Threads, Value, Var, any_stmt, walk,
+};
+use cranelift_entity::EntitySet;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{has_collectives, rewrite_regions};
+use crate::analysis::{Accesses, Definitions, Divergence, Making, Pack, Packs, Place, Scope};
+
+/// Gives the kernel, and the exits of the regions that were spread, each over up to `lanes` lanes.
+pub fn spread_threads(
+    kernel: Kernel,
+    lanes: u32,
+    skipped: &EntitySet<Label>,
+) -> (Kernel, EntitySet<Label>) {
+    let (definitions, mut spread) = (Definitions::of(&kernel), EntitySet::new());
+    let kernel = rewrite_regions(kernel, |b, mut region| {
+        let is_seen = |op: &Op| {
+            matches!(op, Op::Print { .. } | Op::Fence)
+                || matches!(op, Op::Let(_, expr) if expr.has_effect() || *expr == Expr::Lane)
+        };
+        if region.mode == Mode::Simt
+            && !skipped.contains(region.exit)
+            && !has_collectives(&region.body)
+            && !any_stmt(&region.body, &is_seen)
+            && let Some(packs) = Packs::of(&b.kernel, &definitions, &region.body, lanes as usize)
+            && let Some(shared) = shared_work(&b.kernel, &definitions, &region, &packs)
+        {
+            spread.insert(region.exit);
+            Spreader::new(b, &packs, shared).rewrite(b, &mut region);
+        }
+        b.push(Op::Threads(Box::new(region)));
+    });
+    (kernel, spread)
+}
+
+/// The values that each copy would compute for itself, if that is right and costs little.
+fn shared_work(
+    kernel: &Kernel,
+    definitions: &Definitions,
+    region: &Threads,
+    packs: &Packs,
+) -> Option<FxHashSet<Value>> {
+    packs.has_all_stores.then_some(())?;
+    let packed: FxHashSet<Var> = packs.vars.iter().flatten().copied().collect();
+    let (mut statements, mut shared) = (
+        Vec::new(),
+        FxHashSet::from_iter(packs.shared.iter().copied()),
+    );
+    walk(&region.body, &mut |stmt| statements.push(&stmt.op));
+    let mut loads = Vec::new();
+    for (index, &op) in statements.iter().enumerate().rev() {
+        match *op {
+            Op::Let(value, _) if !shared.contains(&value) => continue,
+            Op::Let(_, Expr::Get(var)) if packed.contains(&var) => return None,
+            Op::Let(_, Expr::Load(ty, pointer)) => {
+                let (place, positions) = (
+                    Place::of(kernel, definitions, pointer),
+                    Pack::from_elem(index, packs.copies),
+                );
+                loads.push(Accesses {
+                    place,
+                    step: 0,
+                    bytes: ty.bytes(),
+                    positions,
+                    writes: false,
+                });
+            }
+            Op::Set(var, _) if packed.contains(&var) => continue,
+            Op::Store(pointer, _) => {
+                shared.extend(packs.writes.contains_key(&index).then_some(pointer));
+                continue;
+            }
+            _ => {}
+        }
+        op.for_each_operand(|operand| _ = shared.insert(operand));
+    }
+    let stores = packs.accesses.iter().filter(|accesses| accesses.writes);
+    let keeps_order = |store: &Accesses| {
+        packs
+            .accesses
+            .iter()
+            .chain(&loads)
+            .all(|other| keep_their_order(store, other))
+    };
+    stores.into_iter().all(keeps_order).then_some(())?;
+
+    // Positions cost nothing, as the vectoriser follows their patterns.
+    let (divergence, mut from_data) = (
+        Divergence::of(kernel, definitions, region, Scope::Block),
+        FxHashSet::default(),
+    );
+    let mut repeated = 0;
+    for op in statements {
+        let &Op::Let(value, expr) = op else { continue };
+        let mut is_data = !expr.is_pure() || kernel.ty(value).is_float();
+        expr.for_each_operand(|operand| is_data |= from_data.contains(&operand));
+        if is_data && shared.contains(&value) && !divergence.is_uniform(value) {
+            (!matches!(expr, Expr::Offset(..))).then_some(())?;
+            from_data.insert(value);
+            repeated += usize::from(expr.is_pure());
+        }
+    }
+    (repeated * (packs.copies - 1) <= packs.values.len() + packs.writes.len()).then_some(shared)
+}
+
+/// Whether making all of `store` at once, and all of `other`, shows no difference.
+fn keep_their_order(store: &Accesses, other: &Accesses) -> bool {
+    let last = other.step * (other.positions.len() as i64 - 1);
+    let stored = i64::from(store.bytes) * store.positions.len() as i64;
+    match other.place.distance_from(&store.place) {
+        Some(0) if (other.step, other.bytes) == (store.step, store.bytes) => {
+            let mut orders = store
+                .positions
+                .iter()
+                .zip(&other.positions)
+                .map(|(a, b)| a.cmp(b));
+            orders
+                .next()
+                .is_some_and(|first| orders.all(|order| order == first))
+        }
+        Some(start) => {
+            start.saturating_add(last.min(0)) >= stored
+                || start.saturating_add(last.max(0) + i64::from(other.bytes)) <= 0
+        }
+        None if !store.place.root.may_alias(other.place.root) => true,
+        None => {
+            store.span().end() < other.span().start() || other.span().end() < store.span().start()
+        }
+    }
+}
+
+struct Spreader<'a> {
+    packs: &'a Packs,
+    shared: FxHashSet<Value>,
+    /// The packs that each value comes first in.
+    led_by: FxHashMap<Value, Vec<&'a (Pack, Making)>>,
+    values: FxHashMap<&'a Pack, Value>,
+    /// The variable that stands for each pack of them, by every member.
+    vars: FxHashMap<Var, Var>,
+    /// The `U32` position among the new threads, and which copy that makes.
+    position: Value,
+    copy: Value,
+    index: usize,
+}
+
+impl<'a> Spreader<'a> {
+    fn new(b: &mut Builder, packs: &'a Packs, shared: FxHashSet<Value>) -> Self {
+        let (mut led_by, mut vars) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::default());
+        packs
+            .values
+            .iter()
+            .for_each(|pack| led_by.entry(pack.0[0]).or_default().push(pack));
+        for pack in &packs.vars {
+            let var = b.new_var(b.kernel.vars[pack[0]]);
+            vars.extend(pack.iter().map(|&member| (member, var)));
+        }
+        let [position, copy] = [b.u32(0); 2];
+        Spreader {
+            packs,
+            shared,
+            led_by,
+            values: FxHashMap::default(),
+            vars,
+            position,
+            copy,
+            index: 0,
+        }
+    }
+
+    fn rewrite(mut self, b: &mut Builder, region: &mut Threads) {
+        let copies = self.packs.copies as u32;
+        region.shape[0] = b.binary_imm(BinaryOp::Mul, region.shape[0], copies.into());
+        region.max_threads *= copies;
+        b.kernel.most_threads = b.kernel.most_threads.max(region.max_threads);
+        region.body = b.nested(|b| {
+            self.position = b.expr(Expr::ThreadIdx(0));
+            self.copy = b.binary_imm(BinaryOp::And, self.position, (copies - 1).into());
+            for (pack, _) in self
+                .packs
+                .values
+                .iter()
+                .filter(|pack| matches!(pack.1, Making::Given))
+            {
+                let chosen = (1..)
+                    .zip(&pack[1..])
+                    .fold(pack[0], |earlier, (copy, &own)| {
+                        let copy = b.u32(copy);
+                        let is_own = b.eq(self.copy, copy);
+                        b.select(is_own, own, earlier)
+                    });
+                self.values.insert(pack, chosen);
+            }
+            self.statements(b, std::mem::take(&mut region.body));
+        });
+    }
+
+    fn value(&self, pack: &Pack) -> Value {
+        self.values.get(pack).copied().unwrap_or(pack[0])
+    }
+
+    fn statements(&mut self, b: &mut Builder, body: Vec<Stmt>) {
+        for Stmt { mut op, site } in body {
+            let written = self
+                .packs
+                .writes
+                .get(&self.index)
+                .map(|pack| self.value(pack));
+            self.index += 1;
+            for inner in op.bodies_mut() {
+                *inner = b.nested(|b| self.statements(b, std::mem::take(inner)));
+            }
+            b.site = site;
+            match (op, written) {
+                (Op::Let(value, expr), _) => self.define(b, value, expr),
+                (Op::Store(pointer, _), Some(value)) => {
+                    let pointer = b.element(pointer, self.copy, b.ty(value).bytes().into());
+                    b.store(pointer, value);
+                }
+                (Op::Set(var, _), Some(value)) => b.set(self.vars[&var], value),
+                (Op::Store(..), None) => {}
+                (Op::Set(var, _), None) if self.vars.contains_key(&var) => {}
+                (op, _) => b.push(op),
+            }
+        }
+    }
+
+    fn define(&mut self, b: &mut Builder, value: Value, expr: Expr) {
+        if self.shared.contains(&value) {
+            let own = match expr {
+                Expr::ThreadIdx(0) => Expr::Binary(
+                    BinaryOp::Shr,
+                    self.position,
+                    b.u32(self.packs.copies.ilog2()),
+                ),
+                _ => expr,
+            };
+            b.push(Op::Let(value, own));
+        }
+        for (pack, making) in self.led_by.remove(&value).unwrap_or_default() {
+            let packed = match (making, expr) {
+                (Making::Alike(operands), _) => {
+                    let mut operands = operands.iter();
+                    expr.map(|first| operands.next().map_or(first, |pack| self.value(pack)))
+                }
+                (Making::Loaded(step), Expr::Load(ty, pointer)) => {
+                    Expr::Load(ty, b.element(pointer, self.copy, *step as u64))
+                }
+                (Making::Read(vars), _) => Expr::Get(self.vars[&vars[0]]),
+                _ => unreachable!("a value of the region is made there"),
+            };
+            self.values.insert(pack, b.expr(packed));
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! Chooses how many threads of a region run at a time, from a rough count of cycles and registers.
+
+use asc_ir::{
+    Expr, Kernel, LOCKSTEP_LANES, Mode, Op, Stmt, Threads, Ty, Value, WARP_SIZE, final_break,
+};
+use rustc_hash::FxHashSet;
+
+use crate::Options;
+use crate::analysis::{Definitions, Divergence, Root, Scope, Shape, register_pressure};
+use crate::lanes::Features;
+use crate::reshape::has_collectives;
+
+/// The registers left for constants and temporaries.
+const SPARE_REGISTERS: u32 = 2;
+/// The trips that a loop is taken to make.
+const TRIPS: f32 = 16.0;
+/// How many more trips a gang makes than its threads need, if they leave at different times.
+const WAITING: f32 = 1.5;
+/// The cycles that one thread loses to a branch on its data.
+const MISPREDICTION: f32 = 6.0;
+
+/// The cycles of a masked store, on the CPUs where it is slow.
+const MASKED_STORE: f32 = 10.0;
+/// Threads up to this many bytes apart are taken to use most of what lies between.
+pub const LONGEST_RECORD: u64 = 32;
+
+/// How many threads of a region run at a time.
+#[derive(Clone, Copy)]
+pub struct GangSize {
+    pub lanes: u32,
+    /// The lanes that are worked on side by side: enough to hide latency, but not to spill.
+    pub side_by_side: u32,
+}
+
+impl GangSize {
+    /// The least that a region can have.
+    pub fn narrowest(region: &Threads, options: &Options) -> Self {
+        let side_by_side = options.backend.features().lanes;
+        let lanes = match region.mode {
+            Mode::Lockstep => LOCKSTEP_LANES,
+            Mode::Simt if has_collectives(&region.body) => WARP_SIZE,
+            Mode::Simt => side_by_side,
+        };
+        GangSize {
+            lanes,
+            side_by_side,
+        }
+    }
+
+    /// The fastest, or `None` if that is to run a thread at a time.
+    pub fn of(
+        kernel: &Kernel,
+        definitions: &Definitions,
+        region: &Threads,
+        options: &Options,
+        may_be_single: bool,
+    ) -> Option<Self> {
+        let (features, least) = (
+            options.backend.features(),
+            GangSize::narrowest(region, options),
+        );
+        let divergence = Divergence::of(kernel, definitions, region, Scope::Gang(features.lanes));
+        let is_free = least.lanes == features.lanes;
+        if is_free && may_be_single {
+            let Cost { gang, thread } =
+                Model::cost(kernel, definitions, region, &divergence, features, false);
+            if thread * (features.lanes as f32) < gang {
+                return None;
+            }
+        }
+        let pressure = register_pressure(kernel, &region.body, &divergence);
+        let registers = match options.interleave {
+            true if 4 * pressure + SPARE_REGISTERS <= features.registers => 4,
+            // A few spills cost less than waiting on one chain of operations.
+            true if 2 * pressure <= features.registers + SPARE_REGISTERS => 2,
+            _ => 1,
+        };
+        let side_by_side = (registers * features.lanes).min(WARP_SIZE);
+        let lanes = match kernel.as_constant(region.shape[0]) {
+            _ if !is_free => least.lanes,
+            Some(width) => {
+                let evenly = 1 << width.trailing_zeros();
+                let fitting = if evenly >= features.lanes {
+                    evenly
+                } else {
+                    (width as u32).next_power_of_two()
+                };
+                fitting.clamp(features.lanes, side_by_side)
+            }
+            None => side_by_side,
+        };
+        Some(GangSize {
+            lanes,
+            side_by_side,
+        })
+    }
+}
+
+/// Whether the few threads at the end of a row run sooner one at a time than under a mask.
+pub fn has_single_remainder(
+    kernel: &Kernel,
+    definitions: &Definitions,
+    region: &Threads,
+    divergence: &Divergence,
+    features: Features,
+) -> bool {
+    let Cost { gang, thread } =
+        Model::cost(kernel, definitions, region, divergence, features, true);
+    thread * (features.lanes as f32) / 2.0 < gang
+}
+
+/// Cycles for one register of threads, and for one thread on its own.
+#[derive(Clone, Copy, Default)]
+struct Cost {
+    gang: f32,
+    thread: f32,
+}
+
+struct Model<'a> {
+    kernel: &'a Kernel,
+    divergence: &'a Divergence,
+    definitions: &'a Definitions,
+    features: Features,
+    lanes: f32,
+    /// Whether some lanes are off throughout.
+    is_masked: bool,
+    /// The values that depend on what a thread has loaded or carried round a loop.
+    from_data: FxHashSet<Value>,
+}
+
+impl Model<'_> {
+    fn cost(
+        kernel: &Kernel,
+        definitions: &Definitions,
+        region: &Threads,
+        divergence: &Divergence,
+        features: Features,
+        is_masked: bool,
+    ) -> Cost {
+        let (lanes, from_data) = (features.lanes as f32, FxHashSet::default());
+        Model {
+            kernel,
+            divergence,
+            definitions,
+            features,
+            lanes,
+            is_masked,
+            from_data,
+        }
+        .list(&region.body)
+    }
+
+    fn list(&mut self, body: &[Stmt]) -> Cost {
+        body.iter().fold(Cost::default(), |sum, stmt| {
+            let (gang, thread) = self.statement(&stmt.op);
+            Cost {
+                gang: sum.gang + gang,
+                thread: sum.thread + thread,
+            }
+        })
+    }
+
+    /// What a gang spends on an access.
+    fn access(&self, pointer: Value, ty: Ty, writes: bool) -> f32 {
+        let apart = if writes { 2.0 } else { 1.5 } * self.lanes;
+        let stride = self.divergence.shape(pointer).stride();
+        let is_masked =
+            self.is_masked && !matches!(self.definitions.root(pointer), Root::Memory(_));
+        match stride {
+            Some(0) => 0.5,
+            Some(stride) if stride == ty.bytes().into() && !is_masked => 1.0,
+            Some(stride)
+                if stride == ty.bytes().into()
+                    && ty.bytes() >= 4
+                    && self.features.masked_memory =>
+            {
+                if writes {
+                    MASKED_STORE
+                } else {
+                    1.0
+                }
+            }
+            _ if is_masked => 2.0 * apart,
+            Some(stride) if (stride as i64).unsigned_abs() <= LONGEST_RECORD => 2.0,
+            None if self.from_data.contains(&pointer) => apart,
+            _ => apart / 2.0,
+        }
+    }
+
+    fn statement(&mut self, op: &Op) -> (f32, f32) {
+        let mut from_data = false;
+        op.for_each_operand(|operand| from_data |= self.from_data.contains(&operand));
+        match *op {
+            Op::Let(value, expr) => {
+                let varies = self.divergence.shape(value) == Shape::Varying;
+                if varies && (from_data || !expr.is_pure()) {
+                    self.from_data.insert(value);
+                }
+                match expr {
+                    Expr::Load(ty, pointer) => (self.access(pointer, ty, false), 0.5),
+                    _ if expr.has_effect() => (2.0 * self.lanes, 1.0),
+                    Expr::Get(_) | Expr::Offset(..) | Expr::Cast(Ty::U64, _) => (0.0, 0.0),
+                    _ if self.kernel.ty(value).is_float() => (0.5, 0.5),
+                    _ => (if varies { 0.4 } else { 0.2 }, 0.2),
+                }
+            }
+            Op::Store(pointer, value) => (self.access(pointer, self.kernel.ty(value), true), 0.7),
+            Op::Check { .. } => (if from_data { 1.5 } else { 0.5 }, 0.3),
+            Op::If { cold: true, .. } => (1.5, 0.5),
+            Op::If {
+                ref then,
+                ref otherwise,
+                ..
+            } => {
+                let (first, second) = (self.list(then), self.list(otherwise));
+                let is_exit = final_break(then).is_some();
+                let surprise = if from_data && !is_exit {
+                    MISPREDICTION
+                } else {
+                    0.5
+                };
+                (
+                    1.0 + first.gang + second.gang,
+                    surprise + (first.thread + second.thread) * if from_data { 0.5 } else { 1.0 },
+                )
+            }
+            Op::Loop(label, ref body) => {
+                let trip = self.list(body);
+                match self.divergence.is_divergent(label) {
+                    true => (
+                        trip.gang * TRIPS * WAITING,
+                        trip.thread * TRIPS + 2.0 * MISPREDICTION,
+                    ),
+                    false => (trip.gang * TRIPS, trip.thread * TRIPS),
+                }
+            }
+            Op::Block(_, ref body) => {
+                let cost = self.list(body);
+                (cost.gang, cost.thread)
+            }
+            _ => (0.0, 0.0),
+        }
+    }
+}

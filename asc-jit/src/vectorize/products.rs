@@ -1,0 +1,81 @@
+//! Sums of products of 8- and 16-bit values, two products to an instruction.
+
+use asc_ir::{BinaryOp, Expr, Value};
+
+use super::shuffles::{Source, pick_bytes};
+use super::{Pieces, Vectorizer};
+use crate::lanes::{Binary, Builder, Calc, Reg};
+
+impl Vectorizer<'_> {
+    /// Whether a 32-bit integer is its low half, extended with its sign.
+    fn fits_half(&self, value: Value) -> bool {
+        let fits = |value| {
+            let (least, most) = self
+                .definitions
+                .facts(self.kernel, value)
+                .limits(self.ty(value));
+            self.ty(value).is_int() && i128::from(i16::MIN) <= least && most <= i16::MAX.into()
+        };
+        fits(value)
+            || matches!(self.definitions.get(value), Some(Expr::Cast(_, narrow)) if fits(narrow))
+    }
+
+    /// The factors of a product that nothing else uses, if both fit 16 bits.
+    fn short_factors(&self, product: Value) -> Option<[Value; 2]> {
+        let Expr::Binary(BinaryOp::Mul, a, b) = self.definitions.get(product)? else {
+            return None;
+        };
+        let is_short =
+            self.fits_half(a) && self.fits_half(b) && self.definitions.uses(product) == 1;
+        (is_short && !self.is_uniform(product)).then_some(if self.is_uniform(a) {
+            [b, a]
+        } else {
+            [a, b]
+        })
+    }
+
+    /// `sum + product` in one multiplication, if `sum` is or ends in another such product.
+    pub(super) fn paired_products(&mut self, sum: Value, product: Value) -> Option<Pieces> {
+        let features = self.b.features();
+        (self.options.pair_products
+            && features.paired_products
+            && self.ty(sum).is_int()
+            && self.ty(sum).bits() == 32)
+            .then_some(())?;
+        let second = self.short_factors(product)?;
+        let (rest, first) = match self.definitions.get(sum)? {
+            Expr::Binary(BinaryOp::Add, rest, first)
+                if self.definitions.uses(sum) == 1 && !self.paired.contains(sum) =>
+            {
+                (Some(rest), first)
+            }
+            _ => (None, sum),
+        };
+        let first = self.short_factors(first)?;
+        let mut pairs = Vec::new();
+        for (low, high) in first.into_iter().zip(second) {
+            let is_reused = self.definitions.uses(low) > 1 && self.definitions.uses(high) > 1;
+            let is_fixed = self.is_uniform(low) && self.is_uniform(high);
+            let (low, high) = (self.vector(low), self.vector(high));
+            let pair = self.build(low.len(), |b, piece| halves(b, low[piece], high[piece]));
+            // Putting two values side by side must cost less than the multiplication that it saves.
+            let is_one_step =
+                !matches!(self.b.calc_of(pair[0]), Some(Calc::Binary(Binary::Or, ..)));
+            pairs.push(Some(pair).filter(|_| is_reused || is_fixed || is_one_step)?);
+        }
+        let both = self.zip(Binary::MulAddHalves, &pairs[0], &pairs[1]);
+        let rest = rest.map(|rest| self.vector(rest));
+        Some(rest.map_or(both.clone(), |rest| self.zip(Binary::Add, &rest, &both)))
+    }
+}
+
+/// The low half of each lane of `low`, and above it that of `high`.
+fn halves(b: &mut Builder, low: Reg, high: Reg) -> Reg {
+    let byte = |at: u32| -> Source {
+        Some((
+            if at % 4 < 2 { low } else { high },
+            (at % 16 / 4 * 4 + at % 2) as u8,
+        ))
+    };
+    pick_bytes(b, &Vec::from_iter((0..4 * b.features().lanes).map(byte)))
+}
