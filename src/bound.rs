@@ -1,6 +1,5 @@
 //! A kernel with its arguments, ready to launch.
 
-use std::any::TypeId;
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -9,7 +8,7 @@ use asc_ir::lower::Traps;
 use asc_ir::{Kernel, Location};
 use asc_runtime::{Error, IntoDim3, Settings, Source};
 
-use crate::private::{Arguments, Entry, GlobalVector, Simd, Simt, Words, describe};
+use crate::private::{Arguments, Body, GlobalVector, Origin, Simd, Simt, Words, describe};
 
 /// What calling a kernel on the host gives: the kernel and its arguments. Nothing has run yet.
 ///
@@ -45,7 +44,7 @@ pub struct Bound<K, B, A> {
     marker: PhantomData<fn() -> (K, B)>,
 }
 
-fn lower<B: Entry, A: Arguments>(block: [u32; 3], traps: Traps) -> Result<Kernel, Fault> {
+fn lower<B: Body, A: Arguments>(block: [u32; 3], traps: Traps) -> Result<Kernel, Fault> {
     let mut parameters = Vec::new();
     A::passing(&mut parameters);
     asc_ir::lower::lower(describe::<B>(), &parameters, block, traps)
@@ -54,21 +53,20 @@ fn lower<B: Entry, A: Arguments>(block: [u32; 3], traps: Traps) -> Result<Kernel
 impl<K, B, A> Bound<K, B, A> {
     #[doc(hidden)]
     #[inline]
-    pub fn new(arguments: A) -> Self
+    pub fn new(_: B, arguments: A, (name, file, line): Origin, max_threads: i128) -> Self
     where
-        B: Entry<Kind = K>,
+        B: Body,
         A: Arguments,
     {
-        let (file, line) = B::POSITION;
         Bound {
             arguments,
             push: A::push,
             source: Source {
-                id: TypeId::of::<(B, A::Static)>(),
-                name: B::NAME,
+                id: typeid::of::<(B, A)>(),
+                name,
                 location: Location { file, line },
-                max_threads: B::MAX_THREADS.clamp(0, u64::MAX.into()) as u64,
-                lower: lower::<B, A::Static>,
+                max_threads: max_threads.clamp(0, u64::MAX.into()) as u64,
+                lower: lower::<B, A>,
             },
             settings: Settings::default(),
             marker: PhantomData,

@@ -32,6 +32,7 @@ extern crate self as asc_vf;
 pub mod __private;
 mod bound;
 mod math;
+pub mod ops;
 mod simd;
 mod simt;
 mod types;

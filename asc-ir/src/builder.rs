@@ -95,6 +95,21 @@ impl Builder {
         (self.site, self.emitted) = (site, emitted);
     }
 
+    /// How many statements the list that is being filled has.
+    pub fn position(&self) -> usize {
+        self.open.last().map_or(0, Vec::len)
+    }
+
+    /// Moves the statements since position `from` to the earlier position `to`. If they end in a
+    /// break, those that they pass are dropped.
+    pub fn move_back(&mut self, from: usize, to: usize) {
+        let list = self.open.last_mut().expect("the kernel's own list is open");
+        match final_break(&list[from..]) {
+            Some(_) => drop(list.drain(to..from)),
+            None => list[to..].rotate_left(from - to),
+        }
+    }
+
     /// Starts a nested statement list.
     pub fn open(&mut self) {
         self.open.push(Vec::new());

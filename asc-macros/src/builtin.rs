@@ -3,6 +3,9 @@
 //! A call by one of these names may give a plain value. Any other must give the marker of a callee
 //! or a library function.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
@@ -15,11 +18,11 @@ pub struct Family {
     /// Whether `Int` or `Float` gives the methods to some types.
     pub is_in_bounds: bool,
     /// Each is a name, then `/` and the count of its arguments if it has any.
-    methods: &'static str,
+    methods: &'static [&'static str],
 }
 
 impl Family {
-    const fn new(name: &'static str, probes: &'static [&str], methods: &'static str) -> Self {
+    const fn new(name: &'static str, probes: &'static [&str], methods: &'static [&str]) -> Self {
         Family {
             name,
             probes,
@@ -28,7 +31,7 @@ impl Family {
         }
     }
 
-    const fn in_bounds(name: &'static str, methods: &'static str) -> Self {
+    const fn in_bounds(name: &'static str, methods: &'static [&str]) -> Self {
         Family {
             is_in_bounds: true,
             ..Family::new(name, &["NumberBehindReference"], methods)
@@ -46,11 +49,15 @@ impl Family {
     }
 
     fn methods(&self) -> impl Iterator<Item = (&'static str, usize)> {
-        self.methods.split_whitespace().map(|method| {
-            let (name, count) = method.split_once('/').unwrap_or((method, "0"));
-            (name, count.parse().unwrap_or_default())
-        })
+        self.methods.iter().copied().flat_map(methods)
     }
+}
+
+fn methods(list: &'static str) -> impl Iterator<Item = (&'static str, usize)> {
+    list.split_whitespace().map(|method| {
+        let (name, count) = method.split_once('/').unwrap_or((method, "0"));
+        (name, count.parse().unwrap_or_default())
+    })
 }
 
 const READ_PROBES: &[&str] = &["ReadOuter", "ReadReference", "ReadArray"];
@@ -58,57 +65,180 @@ const WRITE_PROBES: &[&str] = &["WriteOuter", "WriteShared"];
 
 /// A method that numbers take by value is `Inherent`, unless a trait also gives it to some of them.
 /// One of slices is `ReadSlice` if it takes `&self`, and `WriteSlice` if it takes `&mut self`.
-const FAMILIES: [Family; 11] = [
-    Family::new("Inherent", &["NumberBehindReference"], INHERENT),
-    Family::new("Into", &[], "into"),
-    Family::in_bounds("Arithmetic", "abs mul_add/2 sqrt"),
-    Family::in_bounds("Cast", "cast"),
-    Family::in_bounds("Clamp", "clamp/2"),
-    Family::in_bounds("Extreme", "max/1 min/1"),
-    Family::in_bounds("Widen", "to_f32"),
+static FAMILIES: [Family; 11] = [
+    Family::new(
+        "Inherent",
+        &["NumberBehindReference"],
+        &[FLOATS, INTEGERS, SIGNED, UNSIGNED, BOTH, HALVES],
+    ),
+    Family::new("Into", &[], &["into"]),
+    Family::in_bounds("Arithmetic", &["abs mul_add/2 sqrt"]),
+    Family::in_bounds("Cast", &["cast"]),
+    Family::in_bounds("Clamp", &["clamp/2"]),
+    Family::in_bounds("Extreme", &["max/1 min/1"]),
+    Family::in_bounds("Widen", &["to_f32"]),
     Family::new(
         "ReadSlice",
         READ_PROBES,
-        "contains/1 is_empty len split_at/1",
+        &["contains/1 is_empty len split_at/1"],
     ),
     Family::new(
         "WriteSlice",
         WRITE_PROBES,
-        "copy_from_slice/1 fill/1 reverse split_at_mut/1 swap/2",
+        &["copy_from_slice/1 fill/1 reverse split_at_mut/1 swap/2"],
     ),
-    Family::new("AsSlice", &["ViewReference", "ViewArray"], "as_slice"),
-    Family::new("AsMutSlice", &["ViewShared"], "as_mut_slice"),
+    Family::new("AsSlice", &["ViewReference", "ViewArray"], &["as_slice"]),
+    Family::new("AsMutSlice", &["ViewShared"], &["as_mut_slice"]),
 ];
 
-/// The methods that numbers have of their own, and never from a trait.
-const INHERENT: &str = "
-    abs_diff/1 acos acosh asin asinh atan atan2/1 atanh borrowing_sub/2 carrying_add/2
-    carrying_mul/2 carrying_mul_add/3 cast_signed cast_unsigned cbrt ceil copysign/1 cos cosh
-    count_ones count_zeros div_ceil/1 div_euclid/1 exp exp2 exp_m1 floor fract hypot/1 ilog/1 ilog10
-    ilog2 is_finite is_infinite is_multiple_of/1 is_nan is_negative is_normal is_positive
-    is_power_of_two is_sign_negative is_sign_positive is_subnormal isqrt leading_ones leading_zeros
-    ln ln_1p log/1 log10 log2 midpoint/1 next_down next_multiple_of/1 next_power_of_two next_up
-    overflowing_abs overflowing_add/1 overflowing_add_signed/1 overflowing_add_unsigned/1
-    overflowing_div/1 overflowing_div_euclid/1 overflowing_mul/1 overflowing_neg overflowing_pow/1
-    overflowing_rem/1 overflowing_rem_euclid/1 overflowing_shl/1 overflowing_shr/1 overflowing_sub/1
-    overflowing_sub_signed/1 overflowing_sub_unsigned/1 pow/1 powf/1 powi/1 recip rem_euclid/1
-    reverse_bits rotate_left/1 rotate_right/1 round round_ties_even saturating_abs saturating_add/1
-    saturating_add_signed/1 saturating_add_unsigned/1 saturating_div/1 saturating_mul/1
-    saturating_neg saturating_pow/1 saturating_sub/1 saturating_sub_signed/1
-    saturating_sub_unsigned/1 signum sin sin_cos sinh strict_abs strict_add/1 strict_add_signed/1
-    strict_add_unsigned/1 strict_div/1 strict_div_euclid/1 strict_mul/1 strict_neg strict_pow/1
-    strict_rem/1 strict_rem_euclid/1 strict_shl/1 strict_shr/1 strict_sub/1 strict_sub_signed/1
-    strict_sub_unsigned/1 swap_bytes tan tanh to_be to_be_bytes to_bits to_degrees to_f64 to_le
-    to_le_bytes to_ne_bytes to_radians trailing_ones trailing_zeros trunc unbounded_shl/1
-    unbounded_shr/1 unsigned_abs wrapping_abs wrapping_add/1 wrapping_add_signed/1
-    wrapping_add_unsigned/1 wrapping_div/1 wrapping_div_euclid/1 wrapping_mul/1 wrapping_neg
-    wrapping_pow/1 wrapping_rem/1 wrapping_rem_euclid/1 wrapping_shl/1 wrapping_shr/1 wrapping_sub/1
-    wrapping_sub_signed/1 wrapping_sub_unsigned/1
+// The methods that numbers have of their own, and never from a trait, by which of them do.
+const FLOATS: &str = "
+    acos acosh asin asinh atan atan2/1 atanh cbrt ceil copysign/1 cos cosh exp exp2 exp_m1 floor
+    fract hypot/1 is_finite is_infinite is_nan is_normal is_sign_negative is_sign_positive
+    is_subnormal ln ln_1p log/1 log10 log2 next_down next_up powf/1 powi/1 recip round
+    round_ties_even sin sin_cos sinh tan tanh to_bits to_degrees to_radians trunc
 ";
+const INTEGERS: &str = "
+    abs_diff/1 count_ones count_zeros ilog/1 ilog10 ilog2 isqrt leading_ones leading_zeros
+    overflowing_add/1 overflowing_div/1 overflowing_div_euclid/1 overflowing_mul/1 overflowing_neg
+    overflowing_pow/1 overflowing_rem/1 overflowing_rem_euclid/1 overflowing_shl/1 overflowing_shr/1
+    overflowing_sub/1 pow/1 reverse_bits rotate_left/1 rotate_right/1 saturating_add/1
+    saturating_div/1 saturating_mul/1 saturating_pow/1 saturating_sub/1 strict_add/1 strict_div/1
+    strict_div_euclid/1 strict_mul/1 strict_neg strict_pow/1 strict_rem/1 strict_rem_euclid/1
+    strict_shl/1 strict_shr/1 strict_sub/1 swap_bytes to_be to_le trailing_ones trailing_zeros
+    unbounded_shl/1 unbounded_shr/1 wrapping_add/1 wrapping_div/1 wrapping_div_euclid/1
+    wrapping_mul/1 wrapping_neg wrapping_pow/1 wrapping_rem/1 wrapping_rem_euclid/1 wrapping_shl/1
+    wrapping_shr/1 wrapping_sub/1
+";
+const SIGNED: &str = "
+    cast_unsigned is_negative is_positive overflowing_abs overflowing_add_unsigned/1
+    overflowing_sub_unsigned/1 saturating_abs saturating_add_unsigned/1 saturating_neg
+    saturating_sub_unsigned/1 strict_abs strict_add_unsigned/1 strict_sub_unsigned/1 unsigned_abs
+    wrapping_abs wrapping_add_unsigned/1 wrapping_sub_unsigned/1
+";
+const UNSIGNED: &str = "
+    borrowing_sub/2 carrying_add/2 carrying_mul/2 carrying_mul_add/3 cast_signed div_ceil/1
+    is_multiple_of/1 is_power_of_two next_multiple_of/1 next_power_of_two overflowing_add_signed/1
+    overflowing_sub_signed/1 saturating_add_signed/1 saturating_sub_signed/1 strict_add_signed/1
+    strict_sub_signed/1 wrapping_add_signed/1 wrapping_sub_signed/1
+";
+const BOTH: &str = "
+    div_euclid/1 midpoint/1 rem_euclid/1 signum to_be_bytes to_le_bytes to_ne_bytes
+";
+const HALVES: &str = "to_f64";
+
+/// A group of Rust's own primitives that have the same methods.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    Bool,
+    Float,
+    Signed,
+    Unsigned,
+}
+
+impl Class {
+    pub fn of(ty: &str) -> Option<Class> {
+        Some(match ty {
+            "bool" => Class::Bool,
+            "f32" | "f64" => Class::Float,
+            "i8" | "i16" | "i32" | "i64" | "isize" => Class::Signed,
+            "u8" | "u16" | "u32" | "u64" | "usize" => Class::Unsigned,
+            _ => return None,
+        })
+    }
+
+    /// Whether its types take this method by value, so that no trait can come ahead of it.
+    pub fn has(self, name: &str) -> bool {
+        let lists: &[_] = match self {
+            Class::Bool => &[],
+            Class::Float => &[FLOATS, BOTH, "abs mul_add sqrt"],
+            Class::Signed => &[INTEGERS, SIGNED, BOTH, "abs"],
+            Class::Unsigned if name == "signum" => &[],
+            Class::Unsigned => &[INTEGERS, UNSIGNED, BOTH],
+        };
+        let mut all = lists
+            .iter()
+            .copied()
+            .chain(["clamp max min"])
+            .flat_map(methods);
+        all.any(|method| method.0 == name)
+    }
+
+    /// What such a method gives, if that is a primitive too.
+    pub fn after(self, name: &str) -> Option<Class> {
+        let starts = |list: &str| list.split(' ').any(|start| name.starts_with(start));
+        match name {
+            _ if starts("is_") => Some(Class::Bool),
+            _ if starts(
+                "abs_diff cast_unsigned count_ ilog leading_ to_bits trailing_ unsigned_",
+            ) =>
+            {
+                Some(Class::Unsigned)
+            }
+            _ if starts("borrowing_ carrying_ checked_ overflowing_ sin_cos") => None,
+            _ if starts("to_be_ to_le_ to_ne_") => None,
+            "cast_signed" => Some(Class::Signed),
+            _ => Some(self),
+        }
+    }
+}
+
+/// A trait of `core` whose impls kernels can call.
+#[derive(Clone, Copy)]
+pub struct Operator {
+    pub module: &'static str,
+    pub name: &'static str,
+    pub method: &'static str,
+    /// How it is written: a symbol between its operands, or with `_` ahead of the only one.
+    symbols: &'static str,
+}
+
+const OPERATORS: &str = "
+    ops Add add +;  ops Sub sub -;  ops Mul mul *;  ops Div div /;  ops Rem rem %;
+    ops BitAnd bitand &;  ops BitOr bitor |;  ops BitXor bitxor ^;  ops Shl shl <<;  ops Shr shr >>;
+    ops AddAssign add_assign +=;  ops SubAssign sub_assign -=;  ops MulAssign mul_assign *=;
+    ops DivAssign div_assign /=;  ops RemAssign rem_assign %=;  ops BitAndAssign bitand_assign &=;
+    ops BitOrAssign bitor_assign |=;  ops BitXorAssign bitxor_assign ^=;
+    ops ShlAssign shl_assign <<=;  ops ShrAssign shr_assign >>=;  ops Neg neg _-;  ops Not not _!;
+    ops Index index;  ops IndexMut index_mut;  cmp PartialEq eq == !=;
+    convert From from;  default Default default
+";
+
+fn operators() -> impl Iterator<Item = Operator> {
+    OPERATORS.split(';').map(|row| {
+        let mut words = row.trim().splitn(4, ' ');
+        let [module, name, method, symbols] = [(); 4].map(|()| words.next().unwrap_or_default());
+        Operator {
+            module,
+            name,
+            method,
+            symbols,
+        }
+    })
+}
+
+pub fn operator_named(name: &str) -> Option<Operator> {
+    operators().find(|operator| operator.name == name)
+}
+
+/// The trait behind a symbol with this many operands. `<` and its kin have none.
+pub fn operator_for(symbol: &str, operands: usize) -> Option<Operator> {
+    let wanted = format!("{}{symbol}", if operands == 1 { "_" } else { "" });
+    operators().find(|operator| lists(operator.symbols, &wanted))
+}
+
+/// Whether this is a common trait of `core` that kernels do not call, as its method confirms.
+pub fn is_unsupported_trait(name: &str, has_method: impl Fn(&str) -> bool) -> bool {
+    const TRAITS: &str = "Clone:clone Debug:fmt Deref:deref Display:fmt Drop:drop Into:into \
+        IntoIterator:into_iter Iterator:next Ord:cmp PartialOrd:partial_cmp Sum:sum TryFrom:try_from";
+    let mut known = TRAITS.split(' ').filter_map(|pair| pair.split_once(':'));
+    known.any(|(known, method)| known == name && has_method(method))
+}
 
 /// The functions that are called by the path of a type or a module.
 const FUNCTIONS: &str = "
-    from from_be from_be_bytes from_bits from_f32 from_f64 from_le from_le_bytes from_ne_bytes new
+    default from from_be from_be_bytes from_bits from_f32 from_f64 from_le from_le_bytes from_ne_bytes
+    new
 ";
 /// The free functions of `core`, which can also be imported.
 const FREE_FUNCTIONS: &str = "max min replace swap";
@@ -120,24 +250,34 @@ pub struct Method {
     pub arguments: usize,
 }
 
-/// The built-in method with this name, if there is one.
-pub fn method(name: &str) -> Option<Method> {
-    FAMILIES.iter().find_map(|family| {
-        let (_, arguments) = family.methods().find(|method| method.0 == name)?;
-        Some(Method { family, arguments })
-    })
+/// The built-in method with this name and count of arguments, if there is one.
+pub fn method(name: &str, arguments: usize) -> Option<Method> {
+    static ALL: LazyLock<HashMap<(&str, usize), &Family>> = LazyLock::new(|| {
+        let of = |family: &'static Family| family.methods().map(move |method| (method, family));
+        FAMILIES.iter().flat_map(of).collect()
+    });
+    let family = *ALL.get(&(name, arguments))?;
+    Some(Method { family, arguments })
 }
 
 fn lists(list: &str, name: &str) -> bool {
     list.split_whitespace().any(|known| known == name)
 }
 
+pub fn gives_nothing(name: &str) -> bool {
+    lists("copy_from_slice fill for_each reverse swap", name)
+}
+
+pub fn is_free_function(name: &str) -> bool {
+    lists(FREE_FUNCTIONS, name) || lists("align_of size_of", name)
+}
+
 /// Whether `owner::name` may be a function of `core` or `half`.
-pub fn may_be_function(owner: Option<&str>, name: &str) -> bool {
+pub fn may_be_function(owner: Option<&str>, name: &str, arguments: usize) -> bool {
     match owner {
         _ if lists(FREE_FUNCTIONS, name) => true,
         Some(owner) if name == "new" => owner.ends_with("16x2"),
-        Some(_) => lists(FUNCTIONS, name) || method(name).is_some(),
+        Some(_) => lists(FUNCTIONS, name) || method(name, arguments.wrapping_sub(1)).is_some(),
         None => false,
     }
 }

@@ -13,7 +13,6 @@ mod item;
 mod library;
 mod manifest;
 mod role;
-mod signature;
 mod support;
 mod vf_call;
 
@@ -48,25 +47,27 @@ pub fn global_vector(arguments: TokenStream, item: TokenStream) -> TokenStream {
     item::attribute(Role::GlobalVector, arguments.into(), item.into()).into()
 }
 
-/// Lets SIMT code call a function, or every function of an inherent `impl` block.
+/// Lets SIMT code call a function, or every function of an `impl` block or a trait.
 ///
-/// The function is inlined, and does not run on the host.
+/// The function is inlined. It panics if the host calls it.
 #[proc_macro_attribute]
 pub fn simt_callee(arguments: TokenStream, item: TokenStream) -> TokenStream {
     item::attribute(Role::SimtCallee, arguments.into(), item.into()).into()
 }
 
-/// Lets SIMD code call a function, or every function of an inherent `impl` block.
+/// Lets SIMD code call a function, or every function of an `impl` block or a trait.
 ///
-/// The function is inlined, and does not run on the host.
+/// The function is inlined. It panics if the host calls it.
 #[proc_macro_attribute]
 pub fn simd_callee(arguments: TokenStream, item: TokenStream) -> TokenStream {
     item::attribute(Role::SimdCallee, arguments.into(), item.into()).into()
 }
 
-/// Lets every kind of kernel call a function, or every function of an inherent `impl` block.
+/// Lets every kind of kernel call a function, or every function of an `impl` block or a trait.
 ///
-/// The function holds scalar code and math only. It is inlined, and does not run on the host.
+/// The function holds scalar code and math only. It is inlined in kernels, and also runs when the
+/// host calls it: `.value()` gives the result. The `impl` may be of an operator, `PartialEq`, `From`
+/// or `Default`, and above a `#[derive(..)]` the attribute covers its `PartialEq` and `Default`.
 #[proc_macro_attribute]
 pub fn callee(arguments: TokenStream, item: TokenStream) -> TokenStream {
     item::attribute(Role::Callee, arguments.into(), item.into()).into()

@@ -8,7 +8,7 @@ use syn::{
     Token, Visibility, parse_quote,
 };
 
-use crate::signature::simplify_parameters;
+use crate::item::signature::simplify_parameters;
 
 struct Arguments {
     kind: Ident,
@@ -24,11 +24,13 @@ impl Parse for Arguments {
     }
 }
 
-/// A function without a body.
+/// A function, which has a body only if it can run on the host.
 struct Declaration {
     attributes: Vec<Attribute>,
     visibility: Visibility,
     signature: Signature,
+    /// What it does when a callee that the host runs calls it.
+    on_host: Option<syn::Block>,
 }
 
 impl Parse for Declaration {
@@ -37,8 +39,10 @@ impl Parse for Declaration {
             attributes: input.call(Attribute::parse_outer)?,
             visibility: input.parse()?,
             signature: input.parse()?,
+            on_host: input
+                .parse::<Option<Token![;]>>()?
+                .map_or_else(|| input.parse().map(Some), |_| Ok(None))?,
         };
-        input.parse::<Token![;]>()?;
         Ok(declaration)
     }
 }
@@ -126,14 +130,25 @@ fn declare(
     signature.output = parse_quote! {
         -> crate::private::Builtin<#result, crate::private::#kind, #module::Marker, #generics>
     };
-    let parameters = simplify_parameters(&mut signature);
-    let names = parameters.iter().map(|(name, _)| name);
+    let (value, on_host) = match declaration.on_host {
+        Some(body) => (
+            quote!(crate::private::Builtin::of(#body)),
+            " So can a `#[callee]` that the host runs.",
+        ),
+        None => {
+            let names = simplify_parameters(&mut signature);
+            (
+                quote!(#(let _ = #names;)* crate::private::Builtin::absent(#name)),
+                " It does not run on the host.",
+            )
+        }
+    };
     let (attributes, visibility) = (declaration.attributes, declaration.visibility);
     let callers = match &*kind.to_string() {
-        "Simt" => " Only SIMT code can call it.",
-        "Simd" => " Only SIMD code can call it.",
-        "Block" => " Only SIMT code and `#[global_vector]` kernels can call it.",
-        _ => " Every kind of kernel can call it. It does not run on the host.",
+        "Simt" => " Only SIMT code can call it.".into(),
+        "Simd" => " Only SIMD code can call it.".into(),
+        "Block" => " Only SIMT code and `#[global_vector]` kernels can call it.".into(),
+        _ => format!(" Every kind of kernel can call it.{on_host}"),
     };
     Ok(quote! {
         #[cfg(doc)]
@@ -145,9 +160,7 @@ fn declare(
         #[cfg(not(doc))]
         #(#attributes)*
         #[allow(clippy::type_complexity)]
-        #visibility #signature {
-            #(let _ = #names;)*
-            crate::private::Builtin::NEW
-        }
+        #[inline]
+        #visibility #signature { #value }
     })
 }

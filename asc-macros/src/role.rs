@@ -18,6 +18,19 @@ impl Role {
         matches!(self, Role::SimtVf | Role::SimdVf | Role::GlobalVector)
     }
 
+    /// The attribute's name.
+    pub fn attribute(self) -> Ident {
+        let name = match self {
+            Role::SimtVf => "simt_vf",
+            Role::SimdVf => "simd_vf",
+            Role::GlobalVector => "global_vector",
+            Role::SimtCallee => "simt_callee",
+            Role::SimdCallee => "simd_callee",
+            Role::Callee => "callee",
+        };
+        Ident::new(name, Span::call_site())
+    }
+
     /// The type in `asc_vf::__private` that stands for this kind of code.
     pub fn kind(self) -> Ident {
         let name = match self {

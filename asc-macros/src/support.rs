@@ -1,31 +1,73 @@
 //! Small tools for making tokens.
 
 use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprParen, token};
 
 /// The way from the user's crate to `asc_vf::__private`.
-#[derive(Clone)]
-pub struct Support(String);
+pub struct Support {
+    name: String,
+    /// These two are written so often that they are made once.
+    path: TokenStream,
+    stop: TokenStream,
+}
 
 impl Support {
     /// Reads the name under which the user's manifest depends on `asc-vf`.
     pub fn find() -> Self {
-        Support(crate::manifest::renamed_dependency().unwrap_or_else(|| "asc_vf".into()))
+        let name = crate::manifest::renamed_dependency().unwrap_or_else(|| "asc_vf".into());
+        let krate = Ident::new(&name, Span::call_site());
+        let path = quote!(::#krate::__private);
+        let stop = quote!(let __asc_never = #path::Slot::NEW; __asc_never.value(); #path::stop(__asc_never););
+        Support { name, path, stop }
     }
 
     /// The path, placed at `span`.
     pub fn at(&self, span: Span) -> TokenStream {
-        let name = Ident::new(&self.0, span);
+        let name = Ident::new(&self.name, span);
         quote_spanned!(span=> ::#name::__private)
+    }
+
+    /// A statement that control does not get past. rustc learns that too late to warn of it.
+    pub fn stop(&self) -> &TokenStream {
+        &self.stop
+    }
+
+    /// Statements that rustc infers types from, but whose borrows and moves it does not check.
+    pub fn unreached(&self, statements: impl ToTokens) -> TokenStream {
+        let stop = &self.stop;
+        quote!(if false { #stop #statements })
     }
 }
 
 impl ToTokens for Support {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(self.at(Span::call_site()));
+        self.path.to_tokens(tokens);
     }
+}
+
+/// The place of `span`, marked as the macro's work, where rustc keeps its lints to itself. An
+/// `#[allow]` would not do, as the user may have forbidden that lint.
+pub fn ours(span: Span) -> Span {
+    Span::call_site().located_at(span)
+}
+
+/// A copy of the user's tokens, each marked with [`ours`]. It cannot name their variables.
+pub fn as_ours(tokens: impl ToTokens) -> TokenStream {
+    let marked = tokens.into_token_stream().into_iter().map(|mut tree| {
+        let span = tree.span();
+        match &mut tree {
+            TokenTree::Ident(name) if name == "$crate" => return tree,
+            TokenTree::Group(group) => {
+                *group = Group::new(group.delimiter(), as_ours(group.stream()))
+            }
+            _ => {}
+        }
+        tree.set_span(ours(span));
+        tree
+    });
+    marked.collect()
 }
 
 /// The mistakes found so far, so that all of them are reported together.

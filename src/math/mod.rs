@@ -17,7 +17,9 @@ macro_rules! functions {
             $(
                 $(#[doc = $doc])*
                 #[asc_macros::library(Scalar, $definition)]
-                pub fn $name $(<$generic: $bound>)? ($($arg: $ty),*) -> $result;
+                pub fn $name $(<$generic: $bound>)? ($($arg: $ty),*) -> $result {
+                    super::host::$name($($arg),*)
+                }
             )*
         }
 

@@ -12,7 +12,7 @@ use super::kernel_type::{type_of, type_on_host};
 pub type Words = SmallVec<[u64; 64]>;
 
 /// A type that the host can pass by value.
-pub trait ByValue: KernelType + Copy + 'static {
+pub trait ByValue: KernelType + Copy {
     /// Gives the bits of a scalar. Any other value is passed by its address.
     const TO_WORD: Option<fn(Self) -> u64> = None;
 }
@@ -25,9 +25,6 @@ pub trait ByValue: KernelType + Copy + 'static {
     note = "to pass a `Copy` struct or field-less enum by value, add `#[derive(KernelType)]`"
 )]
 pub trait Parameter: KernelType {
-    /// The same type, without its lifetime.
-    type Static: Parameter + 'static;
-
     fn passing() -> Passing;
 
     /// Appends the words that [`Self::passing`] promises. They are valid while `self` is borrowed.
@@ -41,8 +38,6 @@ fn push_buffer<T>(words: &mut Words, address: *const T, len: usize) {
 
 #[diagnostic::do_not_recommend]
 impl<T: ByValue + Sync> Parameter for T {
-    type Static = T;
-
     fn passing() -> Passing {
         match T::TO_WORD {
             Some(_) => Passing::Word(type_of::<T>()),
@@ -72,8 +67,6 @@ fn buffer<T: KernelType>(writable: bool) -> Passing {
 
 #[diagnostic::do_not_recommend]
 impl<T: Pod + KernelType> Parameter for &[T] {
-    type Static = &'static [T];
-
     fn passing() -> Passing {
         buffer::<T>(false)
     }
@@ -85,8 +78,6 @@ impl<T: Pod + KernelType> Parameter for &[T] {
 
 #[diagnostic::do_not_recommend]
 impl<T: Pod + KernelType> Parameter for &mut [T] {
-    type Static = &'static mut [T];
-
     fn passing() -> Passing {
         buffer::<T>(true)
     }
@@ -98,22 +89,16 @@ impl<T: Pod + KernelType> Parameter for &mut [T] {
 
 /// A list of parameters, as `(first, (second, ()))`.
 pub trait Arguments {
-    type Static: Arguments + 'static;
-
     fn passing(list: &mut Vec<Passing>);
     fn push(&mut self, words: &mut Words);
 }
 
 impl Arguments for () {
-    type Static = ();
-
     fn passing(_: &mut Vec<Passing>) {}
     fn push(&mut self, _: &mut Words) {}
 }
 
 impl<First: Parameter, Rest: Arguments> Arguments for (First, Rest) {
-    type Static = (First::Static, Rest::Static);
-
     fn passing(list: &mut Vec<Passing>) {
         list.push(First::passing());
         Rest::passing(list);

@@ -6,7 +6,7 @@ use asc_ir::lower::{self, Definition, Generic};
 use asc_ir::types::Type;
 
 use super::kernel_type::type_of;
-use super::{Description, KernelType, describe};
+use super::{Body, KernelType, Marker, Outcome, describe};
 
 /// A kind of code.
 pub trait Kind: 'static {
@@ -76,47 +76,63 @@ impl BlockCode for Simt {}
 #[diagnostic::do_not_recommend]
 impl BlockCode for GlobalVector {}
 
-/// Stands for one instance of an annotated function.
-pub trait Body {
-    type Kind: Kind;
-    const NAME: &'static str;
-    /// Its file and line.
-    const POSITION: (&'static str, u32);
-
-    fn describe(description: &mut Description);
-}
-
-/// Stands for one instance of a kernel.
-pub trait Entry: Body + 'static {
-    /// Its launch bound, as written.
-    const MAX_THREADS: i128;
-}
-
 /// Stands for a library function.
 pub trait Defined {
     const DEFINITION: Definition;
 }
 
-/// A call of a callee `B` of kind `K`. In a kernel it gives an `R`.
-#[must_use = "a callee only runs when a kernel calls it"]
-pub struct Call<R, K, B>(PhantomData<(R, K, B)>);
+/// A call of a callee `B` of kind `K`. In a kernel it is an `R`, and on the host it holds one.
+pub struct Call<R, K, B>(R, PhantomData<fn() -> (K, B)>);
 
-/// A call of a library function `D` of kind `K`, with generic arguments `G`. In a kernel it gives an
-/// `R`.
-#[must_use = "this function only runs when a kernel calls it"]
-pub struct Builtin<R, K, D, G>(PhantomData<(R, K, D, G)>);
+/// A call of a library function `D` of kind `K`, with generic arguments `G`. In a kernel it is an
+/// `R`. On the host it holds one, or else the name of a function that only runs in kernels.
+#[must_use = "this function only runs when a kernel or a callee calls it"]
+pub struct Builtin<R, K, D, G>(Result<R, &'static str>, PhantomData<(K, D, G)>);
 
 impl<R, K, B> Call<R, K, B> {
-    pub const NEW: Self = Call(PhantomData);
+    /// The result of a `#[callee]` that the host has called.
+    #[inline]
+    pub fn value(self) -> R {
+        self.0
+    }
+}
+
+impl<R, K, F: FnOnce(Option<A>) -> Outcome<R, K>, A> Call<R, K, Marker<F, A>> {
+    #[inline]
+    pub fn run(arguments: A, _describe: F, run: impl FnOnce(Option<A>) -> Outcome<R, K>) -> Self {
+        Call(run(Some(arguments)).value(), PhantomData)
+    }
+
+    pub fn refuse(_: A, _describe: F, name: &str) -> Self {
+        panic!("`{name}` only runs in a kernel; of the callees, the host can call a `#[callee]`")
+    }
 }
 
 impl<R, K, D, G> Builtin<R, K, D, G> {
-    pub(crate) const NEW: Self = Builtin(PhantomData);
+    #[inline]
+    pub(crate) fn of(result: R) -> Self {
+        Builtin(Ok(result), PhantomData)
+    }
+
+    pub(crate) fn absent(name: &'static str) -> Self {
+        Builtin(Err(name), PhantomData)
+    }
+
+    #[inline]
+    fn value(self) -> R {
+        self.0
+            .unwrap_or_else(|name| panic!("`{name}` has no value on the host, only in a kernel"))
+    }
 }
 
 /// What a slot learns from a call.
 pub trait Target {
     fn target() -> lower::Target;
+
+    /// The name of the type of a plain result.
+    fn result_name() -> &'static str {
+        ""
+    }
 }
 
 impl<K, B: Body> Target for Call<(), K, B> {
@@ -155,6 +171,10 @@ impl<T: KernelType> Target for Typed<T> {
     fn target() -> lower::Target {
         primitive(Some(type_of::<T>()))
     }
+
+    fn result_name() -> &'static str {
+        std::any::type_name::<T>()
+    }
 }
 
 /// The result of a function that kernels can call.
@@ -169,6 +189,8 @@ pub trait KernelCall {
     type Output;
     type Kind;
     type Target;
+
+    fn output(self) -> Self::Output;
 }
 
 /// The result of a call by a name that `core` or `half` also has.
@@ -183,6 +205,8 @@ pub trait PrimitiveCall {
     type Kind;
     type Untyped;
     type Typed;
+
+    fn output(self) -> Self::Output;
 }
 
 #[diagnostic::do_not_recommend]
@@ -191,6 +215,11 @@ impl<T: KernelType> PrimitiveCall for T {
     type Kind = Scalar;
     type Untyped = Untyped;
     type Typed = Typed<T>;
+
+    #[inline]
+    fn output(self) -> T {
+        self
+    }
 }
 
 // A target leaves out the result, whose lifetimes could not leave the checked body.
@@ -201,6 +230,11 @@ macro_rules! calls {
             type Output = R;
             type Kind = K;
             type Target = $call<(), K, $($rest),*>;
+
+            #[inline]
+            fn output(self) -> R {
+                self.value()
+            }
         }
 
         #[diagnostic::do_not_recommend]
@@ -209,6 +243,11 @@ macro_rules! calls {
             type Kind = K;
             type Untyped = $call<(), K, $($rest),*>;
             type Typed = $call<(), K, $($rest),*>;
+
+            #[inline]
+            fn output(self) -> R {
+                self.value()
+            }
         }
     )*};
 }

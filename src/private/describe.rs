@@ -1,76 +1,123 @@
 //! Collects the tables of one function.
 
+use std::any::type_name;
+
 use asc_ir::Location;
 use asc_ir::lower::{self, Shown, Template};
-use asc_ir::types::Type;
 
 use super::kernel_type::{constant, type_of};
-use super::slot::ParameterType;
-use super::{Body, KernelType, Kind, Slot, Target};
+use super::questions::OpenType;
+use super::{Implementation, KernelType, Kind, Slot, Target};
 
 /// What is known of a function so far. Most methods add an entry to one list.
 pub struct Description(lower::Description);
 
-pub(crate) fn describe<B: Body>() -> lower::Description {
-    let (file, line) = B::POSITION;
-    let mut description = Description(lower::Description {
-        name: B::NAME,
-        location: Location { file, line },
-        kind: B::Kind::KIND,
-        tree: "",
-        files: &[],
-        constants: Vec::new(),
-        types: Vec::new(),
-        calls: Vec::new(),
-        formats: Vec::new(),
-        names: Vec::new(),
-    });
-    B::describe(&mut description);
-    description.0
-}
+/// A function's name, file and line.
+pub type Origin = (&'static str, &'static str, u32);
 
+// A long kernel makes thousands of these calls, and none is worth optimising.
 impl Description {
-    pub fn tree(&mut self, text: &'static str, files: &'static [&'static str]) {
-        (self.0.tree, self.0.files) = (text, files);
+    #[inline(never)]
+    pub fn new<K: Kind>(
+        (name, file, line): Origin,
+        tree: &'static str,
+        files: &'static [&'static str],
+    ) -> Self {
+        Description(lower::Description {
+            name,
+            location: Location { file, line },
+            kind: K::KIND,
+            max_threads: 1,
+            tree,
+            files,
+            constants: Vec::new(),
+            types: Vec::new(),
+            calls: Vec::new(),
+            formats: Vec::new(),
+            names: Vec::new(),
+        })
     }
 
+    pub(super) fn into_inner(self) -> lower::Description {
+        self.0
+    }
+
+    pub fn part(&mut self, entries: impl FnOnce(&mut Self)) {
+        entries(self);
+    }
+
+    pub fn launch_bound(&mut self, threads: i128) {
+        self.0.max_threads = threads;
+    }
+
+    #[inline(never)]
     pub fn constant<T: KernelType>(&mut self, value: &T) {
         self.0.constants.push(constant(value));
     }
 
+    #[inline(never)]
     pub fn length(&mut self, value: usize) {
         self.constant(&value);
     }
 
+    #[inline(never)]
     pub fn written<T: KernelType>(&mut self) {
         self.0.types.push(type_of::<T>());
     }
 
+    #[inline(never)]
     pub fn inferred<T: KernelType>(&mut self, _: Slot<T>) {
         self.written::<T>();
     }
 
-    pub fn parameter(&mut self, ty: ParameterType) {
-        self.0.types.push(ty.0.unwrap_or_else(Type::unit));
+    #[inline(never)]
+    pub fn open(&mut self, ty: OpenType) {
+        self.0.types.push(ty.0);
     }
 
+    #[inline(never)]
     pub fn call<T: Target>(&mut self, _: Slot<T>) {
         self.0.calls.push(T::target());
     }
 
-    /// A call by path, of the function item `F`.
-    pub fn call_of_item<T: Target, F>(&mut self, _: Slot<T>, _: Slot<F>) {
-        let mut target = T::target();
-        if let lower::Target::Primitive { item, .. } = &mut target {
-            *item = Some(std::any::type_name::<F>());
-        }
-        self.0.calls.push(target);
+    #[inline(never)]
+    pub fn inherent(&mut self) {
+        self.0.calls.push(lower::Target::Inherent);
     }
 
+    #[inline(never)]
+    pub fn operator(&mut self, implementation: Implementation) {
+        let built_in = lower::Target::Primitive {
+            result: None,
+            item: None,
+        };
+        self.0
+            .calls
+            .push(implementation.0.map_or(built_in, lower::Target::Callee));
+    }
+
+    /// A call of `into`, which reaches `twin` unless it is of a callee.
+    #[inline(never)]
+    pub fn conversion<T: Target>(&mut self, _: Slot<T>, twin: Implementation) {
+        self.0
+            .calls
+            .push(twin.0.map_or_else(T::target, lower::Target::Callee));
+    }
+
+    /// A call by path, of the function item `F`. It reaches `twin` if that item is `core`'s.
+    #[inline(never)]
+    pub fn call_of_item<T: Target, F>(&mut self, _: Slot<T>, _: Slot<F>, twin: Implementation) {
+        self.0
+            .calls
+            .push(T::target().of_item(type_name::<F>(), T::result_name(), twin.0));
+    }
+
+    #[inline(never)]
     pub fn format(&mut self, before: &'static str, render: fn(&[Shown]) -> String) {
         self.0.formats.push(Template { before, render });
     }
 
+    #[inline(never)]
     pub fn name(&mut self, binding: usize) {
         self.0.names.push(binding);
     }

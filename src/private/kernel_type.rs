@@ -226,9 +226,11 @@ tuples!(; A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11);
 
 impl<T: ?Sized> KernelType for PhantomData<T> {
     fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
-        visitor.structure("PhantomData").finish()
+        visitor.leaf(Type::phantom(), |_| [])
     }
 }
+
+impl<T: ?Sized> Equatable for PhantomData<T> {}
 
 impl KernelType for Dim3 {
     fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {

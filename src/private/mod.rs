@@ -4,34 +4,47 @@
 //! cross this boundary, and what a launch relies on comes from traits that cannot be named outside.
 
 mod arguments;
+mod body;
 mod call;
 mod describe;
+mod index;
 mod kernel_type;
+mod questions;
 mod resolution;
 mod slot;
+pub mod twin;
 mod vf_call;
 
-pub use asc_ir::lower::library::tile::is_size as is_tile_size;
-pub use asc_macros::launch_bounds;
+pub use std::format;
 
+pub use asc_ir::lower::library::tile::is_size as is_tile_size;
+pub use asc_macros::{
+    callee, global_vector, launch_bounds, simd_callee, simd_vf, simt_callee, simt_vf,
+};
+
+pub use crate::__indexable as indexable;
 pub use crate::bound::Bound;
 pub use crate::simd::address::of_width;
 pub use arguments::ByValue;
 pub(crate) use arguments::{Arguments, Words};
+pub(crate) use body::describe;
+pub use body::{Body, Marker, Outcome, marker, run};
 pub use call::{
-    Block, Body, Builtin, Call, ConstArgument, Entry, GlobalVector, Scalar, Simd, Simt,
-    TypeArgument,
+    Block, Builtin, Call, ConstArgument, GlobalVector, Scalar, Simd, Simt, TypeArgument,
 };
 pub(crate) use call::{CallableFrom, Defined, KernelCall, Kind, PrimitiveCall, Target};
-pub use describe::Description;
+pub use describe::{Description, Origin};
+pub use index::{Index, Indexable, IndexableMut, position};
 pub use kernel_type::{KernelType, Visited, Visitor};
+pub use questions::fallbacks;
 pub use resolution::operator::{Check, Equatable, Operand};
 pub(crate) use resolution::receiver::{FloatBound, IntBound, Through};
 pub use resolution::receiver::{family, probes};
 pub use slot::{
-    Index, Slot, any, fallbacks, first, integer, is_launch_bound, place, promoted, promoted_mut,
-    second, slots, temporary,
+    Slot, any, first, integer, is_launch_bound, like, place, promoted, promoted_mut, second, slots,
+    stop, temporary,
 };
+pub use twin::{Implementation, versus};
 pub use vf_call::{call_simd, call_simt};
 
 /// The macros that kernels know.
@@ -43,5 +56,3 @@ pub mod macros {
 
     pub use asc_macros::asc_vf_call;
 }
-
-pub(crate) use describe::describe;

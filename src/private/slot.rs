@@ -1,32 +1,29 @@
-//! Slots, which carry the types that rustc infers out of a checked body, and the identity functions
-//! whose bounds refuse what kernels do not support. The checked body never runs.
+//! Slots, which carry the types that rustc infers out of a checked body. Their methods pass values
+//! through, so that the body can run.
 
 use std::marker::PhantomData;
 
 use asc_ir::MAX_THREADS;
-use asc_ir::types::Type;
 
 use super::call::{Typed, Untyped};
-use super::{CallableFrom, KernelCall, PrimitiveCall};
+use super::{CallableFrom, KernelCall, KernelType, PrimitiveCall};
 use crate::types::Int;
 
 /// Declared ahead of the checked body, constrained inside it, and read after it.
-///
-/// It is covariant, so the body may use it at a shorter lifetime than the code around it does.
-pub struct Slot<T>(PhantomData<T>);
+pub struct Slot<T: ?Sized>(PhantomData<fn() -> *const T>);
 
-impl<T> Clone for Slot<T> {
+impl<T: ?Sized> Clone for Slot<T> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<T> Copy for Slot<T> {}
+impl<T: ?Sized> Copy for Slot<T> {}
 
 macro_rules! group {
     ($($ty:ident)*) => {
         /// The slots of a group, which share one variable.
-        pub fn slots<$($ty),*>(_: Slot<($($ty,)*)>) -> ($(Slot<$ty>,)*) {
+        pub fn slots<$($ty: ?Sized),*>(_: Slot<($(Slot<$ty>,)*)>) -> ($(Slot<$ty>,)*) {
             ($(Slot::<$ty>::NEW,)*)
         }
     };
@@ -35,19 +32,23 @@ macro_rules! group {
 group!(A B C D E F G H I J K L);
 
 pub(super) fn never_run() -> ! {
-    panic!("a kernel's body only runs through a launch")
+    unreachable!("this is only for rustc to check")
+}
+
+impl<T: ?Sized> Slot<T> {
+    pub const NEW: Self = Slot(PhantomData);
+
+    pub fn link_place(self, _: *const T) {}
 }
 
 impl<T> Slot<T> {
-    pub const NEW: Self = Slot(PhantomData);
-
-    pub fn mark(self, value: T) -> T {
-        value
+    pub fn of(_: T) -> Self {
+        Slot::NEW
     }
 
-    /// The same slot, at the span of this call.
-    pub fn again(self) -> Self {
-        self
+    #[inline]
+    pub fn mark(self, value: T) -> T {
+        value
     }
 
     pub fn value(self) -> T {
@@ -56,32 +57,60 @@ impl<T> Slot<T> {
 
     pub fn link(self, _: T) {}
 
-    pub fn index(self, _: T) -> usize
-    where
-        T: Index,
-    {
-        never_run()
-    }
-
-    pub fn call<Caller, C>(self, _: C) -> C::Output
+    #[inline]
+    pub fn call<Caller, C>(self, call: C) -> C::Output
     where
         C: KernelCall<Target = T, Kind: CallableFrom<Caller>>,
     {
-        never_run()
+        call.output()
     }
 
-    pub fn primitive_call<Caller, C>(self, _: C) -> C::Output
+    #[inline]
+    pub fn primitive_call<Caller, C>(self, call: C) -> C::Output
     where
         C: PrimitiveCall<Untyped = T, Kind: CallableFrom<Caller>>,
     {
-        never_run()
+        call.output()
     }
 
-    pub fn typed_call<Caller, C>(self, _: C) -> C::Output
+    #[inline]
+    pub fn typed_call<Caller, C>(self, call: C) -> C::Output
     where
         C: PrimitiveCall<Typed = T, Kind: CallableFrom<Caller>>,
     {
-        never_run()
+        call.output()
+    }
+
+    #[inline]
+    pub fn inferred_call<Caller, C>(self, call: C) -> Pending<T, Caller, C> {
+        Pending(call, PhantomData)
+    }
+}
+
+/// The result of a call such as `x.into()`. It has a type already only if it is a callee's.
+pub struct Pending<T, Caller, C>(C, PhantomData<(Slot<T>, Caller)>);
+
+impl<Caller, C: KernelType> Pending<Typed<C>, Caller, C> {
+    /// rustc picks this unless it knows that the bound fails.
+    #[inline]
+    pub fn resolved(self) -> C {
+        self.0
+    }
+}
+
+pub trait Resolved<T, Caller, C> {
+    fn resolved(self) -> C::Output
+    where
+        C: PrimitiveCall<Typed = T, Kind: CallableFrom<Caller>>;
+}
+
+impl<T, Caller, C> Resolved<T, Caller, C> for Pending<T, Caller, C> {
+    #[inline]
+    fn resolved(self) -> C::Output
+    where
+        C: PrimitiveCall<Typed = T, Kind: CallableFrom<Caller>>,
+    {
+        self.0.output()
     }
 }
 
@@ -98,9 +127,9 @@ impl<T> Slot<Typed<T>> {
         never_run()
     }
 
-    /// A call such as `x.into()`, whose result is inferred from how it is used.
-    pub fn conversion<Caller, C: Same<T>>(self, _: C) -> C {
-        never_run()
+    #[inline]
+    pub fn constructor<Caller, C: Same<T>>(self, value: C) -> C {
+        value
     }
 }
 
@@ -108,38 +137,46 @@ pub trait Same<T> {}
 
 impl<T> Same<T> for T {}
 
-impl Slot<usize> {
-    /// Where the body left an integer's type open, choosing this method makes it `usize`.
-    pub fn default_to_usize(self) {}
-}
-
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot index with `{Self}`",
-    label = "expected an integer"
-)]
-pub trait Index {}
-
 /// The value, with a check beside it.
+#[inline]
 pub fn first<T>(value: T, _check: ()) -> T {
     value
 }
 
 /// The value, with a check ahead of it.
+#[inline]
 pub fn second<T>(_check: (), value: T) -> T {
     value
 }
 
-/// A reference to a constant expression, which lives as long as the kernel runs.
-pub fn promoted<'a, T: ?Sized>(_: &T) -> &'a T {
-    never_run()
+/// A reference to a constant expression, and another whose literals have become variables.
+#[inline]
+pub fn promoted<'a, T: ?Sized>(original: &'a T, _: &T) -> &'a T {
+    original
 }
 
 /// The same for `&mut []`.
-pub fn promoted_mut<'a, T: ?Sized>(_: &mut T) -> &'a mut T {
+#[inline]
+pub fn promoted_mut<'a, T: ?Sized>(original: &'a mut T, _: &mut T) -> &'a mut T {
+    original
+}
+
+pub trait Returns {
+    type Output;
+}
+
+impl<T> Returns for fn() -> T {
+    type Output = T;
+}
+
+/// Makes a `!` of the value that this slot has given, so that nothing after that was reached.
+pub fn stop(_: Slot<<fn() -> ! as Returns>::Output>) {}
+
+pub fn any<T>() -> T {
     never_run()
 }
 
-pub fn any<T>() -> T {
+pub fn like<T>(_: &T) -> T {
     never_run()
 }
 
@@ -149,6 +186,7 @@ pub fn place<'a, T>(_: T) -> &'a mut T {
 }
 
 /// Makes a value of a place.
+#[inline]
 pub fn temporary<T>(value: T) -> T {
     value
 }
@@ -159,82 +197,4 @@ pub const fn integer<T: Int>(value: T) -> T {
 
 pub const fn is_launch_bound(threads: i128) -> bool {
     0 < threads && threads <= MAX_THREADS as i128
-}
-
-/// The type of a kernel's parameter, unless it cannot be one.
-pub struct ParameterType(pub(super) Option<Type>);
-
-/// Methods that ask whether a type has a trait. Called on `&Slot<T>`, the one for `Slot<T>` wins if
-/// its bound holds, and the one for `&Slot<T>` otherwise.
-pub mod fallbacks {
-    pub use super::questions::{
-        Comparable as _, Incomparable as _, IsParameter as _, IsPrimitive as _, NotParameter as _,
-        NotPrimitive as _, Otherwise as _, Unbound as _,
-    };
-    pub use crate::private::resolution::unsettled::Settled as _;
-}
-
-mod questions {
-    use super::super::arguments::Parameter;
-    use super::super::kernel_type::type_of;
-    use super::{ParameterType, Slot};
-    use crate::private::resolution::receiver::{NoBound, Through};
-
-    pub trait Otherwise: Sized {
-        fn default_to_usize(self) {}
-        fn deref_answer(self) {}
-        fn result(self) {}
-    }
-
-    impl<T> Otherwise for Slot<T> {}
-
-    /// Loses to the method of `Int` or `Float`, where that is in scope or a bound.
-    pub trait Unbound {
-        fn __bound(&self) -> Through<NoBound> {
-            Through::NEW
-        }
-    }
-
-    impl<T> Unbound for T {}
-
-    /// A scalar that is built into Rust.
-    pub trait Primitive {}
-
-    macro_rules! primitives {
-        ($($ty:ty)*) => { $(impl Primitive for $ty {})* };
-    }
-
-    primitives!(bool i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);
-
-    macro_rules! question {
-        ($yes:ident, $no:ident, $name:ident -> $answer:ty, if $bound:path { $a:expr } else { $b:expr }) => {
-            pub trait $yes<T> {
-                fn $name(&self) -> $answer;
-            }
-
-            impl<T: $bound> $yes<T> for Slot<T> {
-                fn $name(&self) -> $answer {
-                    $a
-                }
-            }
-
-            pub trait $no<T> {
-                fn $name(&self) -> $answer {
-                    $b
-                }
-            }
-
-            impl<T> $no<T> for &Slot<T> {}
-        };
-    }
-
-    question!(IsPrimitive, NotPrimitive, is_primitive -> bool, if Primitive { true } else { false });
-    question! {
-        IsParameter, NotParameter, parameter_type -> ParameterType,
-        if Parameter { ParameterType(Some(type_of::<T>())) } else { ParameterType(None) }
-    }
-    question! {
-        Comparable, Incomparable, equality -> Option<fn(&T, &T) -> [bool; 2]>,
-        if PartialEq { Some(|a, b| [a == b, a != b]) } else { None }
-    }
 }

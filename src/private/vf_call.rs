@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use asc_ir::lower;
 use asc_runtime::{Dim3, Error};
 
-use super::{Entry, Simd, Simt, Slot, Target, describe};
+use super::{Body, Simd, Simt, Slot, Target, describe};
 use crate::Bound;
 
 #[diagnostic::on_unimplemented(
@@ -43,12 +43,9 @@ pub fn call_simd<K: HasNoShape, B, A>(bound: Bound<K, B, A>) -> Result<(), Error
 /// A vector function that `asc_vf_call!` names.
 pub struct Launched<B>(PhantomData<B>);
 
-impl<B: Entry> Target for Launched<B> {
+impl<B: Body> Target for Launched<B> {
     fn target() -> lower::Target {
-        lower::Target::VectorFunction {
-            describe: describe::<B>,
-            max_threads: B::MAX_THREADS,
-        }
+        lower::Target::VectorFunction(describe::<B>)
     }
 }
 

@@ -21,7 +21,11 @@ impl<const BITS: u32> KernelType for AddrReg<BITS> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<const BITS: u32> Index for AddrReg<BITS> {}
+impl<const BITS: u32> Index for AddrReg<BITS> {
+    fn position(self) -> usize {
+        unreachable!("the host has no address registers")
+    }
+}
 
 /// The strides of an address register: a `u32`, or an array of one to four.
 #[diagnostic::on_unimplemented(

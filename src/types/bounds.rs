@@ -199,7 +199,14 @@ impl Vote for bool {}
 impl<T: Int> Vote for T {}
 
 #[diagnostic::do_not_recommend]
-impl<T: Int> Index for T {}
+impl<T: Int> Index for T {
+    #[inline]
+    fn position(self) -> usize {
+        let index = T::SCALAR.ty().to_int(self.to_word());
+        usize::try_from(index)
+            .unwrap_or_else(|_| panic!("index out of bounds: the index is {index}"))
+    }
+}
 
 macro_rules! scalars {
     ($($ty:ident $scalar:ident, $to_word:expr, $from_word:expr;)*) => {$(

@@ -129,6 +129,7 @@ fn padding_may_be_copied_but_not_used() {
 }
 
 #[simd_vf]
+#[allow(clippy::eq_op)]
 fn add_sum(out: &mut [f32], stage: &[f32], mut lanes: u32) {
     let (v, mask) = (asc_load(stage), asc_update_mask_b32(&mut lanes));
     asc_store(

@@ -3,21 +3,18 @@
 use std::sync::Mutex;
 
 use asc_ir::verify;
-use asc_vf::__private::{Body, Bound, Description, Entry, Simt};
+use asc_vf::__private::{Body, Bound, Description, Origin, Simt};
 use asc_vf::prelude::*;
 
 /// Takes the tree in `TREE`, with a few constants and types.
 struct Forged;
 
+const ORIGIN: Origin = ("forged", "forged.rs", 1);
 static TREE: Mutex<&'static str> = Mutex::new("");
 
 impl Body for Forged {
-    type Kind = Simt;
-    const NAME: &'static str = "forged";
-    const POSITION: (&'static str, u32) = ("forged.rs", 1);
-
-    fn describe(d: &mut Description) {
-        d.tree(*TREE.lock().unwrap(), &["forged.rs"]);
+    fn describe() -> Description {
+        let mut d = Description::new::<Simt>(ORIGIN, *TREE.lock().unwrap(), &["forged.rs"]);
         d.written::<&mut [u32]>();
         d.written::<&[u32]>();
         d.written::<()>();
@@ -30,11 +27,8 @@ impl Body for Forged {
         d.constant(&1.5f32);
         d.constant(&[(1u8, f16::ONE); 40]);
         d.constant(&100usize);
+        d
     }
-}
-
-impl Entry for Forged {
-    const MAX_THREADS: i128 = 4;
 }
 
 /// Lowers a body whose variable 0 is a `&mut [u32]`, and 1 a `&[u32]`. A `@` stands for a position.
@@ -43,7 +37,12 @@ fn lower(body: &str) -> Result<asc_ir::Kernel, String> {
     let _guard = ONE_AT_A_TIME.lock();
     let text = format!("[ bind 0 mut [ ] 0 bind 1 mut [ ] 1 ] 2 {body}").replace('@', "0 1 ");
     *TREE.lock().unwrap() = text.leak();
-    let bound = Bound::<Simt, Forged, (&mut [u32], (&[u32], ()))>::new((&mut [], (&[], ())));
+    let bound = Bound::<Simt, Forged, (&mut [u32], (&[u32], ()))>::new(
+        Forged,
+        (&mut [], (&[], ())),
+        ORIGIN,
+        4,
+    );
     let kernel =
         (bound.source().lower)([4, 1, 1], Default::default()).map_err(|fault| fault.message)?;
     verify(&kernel).map_err(|error| error.to_string())?;

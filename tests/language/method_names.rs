@@ -26,6 +26,7 @@ fn lowers(name: &str, arguments: &[Type], result: Option<Scalar>) -> bool {
         name: "probe",
         location: Location { file: "", line: 1 },
         kind: Kind::GlobalVector,
+        max_threads: 1,
         tree: format!("[ ] 0 0 1 block [ ] [ do 0 1 {call} ] [ ]").leak(),
         files: &[""],
         constants: constants.collect(),
@@ -64,6 +65,9 @@ fn is_lowered(ty: Scalar, name: &str) -> bool {
 /// The name of the function that a path finds. Traits in scope would clash over some.
 macro_rules! item {
     ($ty:ty, from) => {
+        ""
+    };
+    ($ty:ty, default) => {
         ""
     };
     ($ty:ty, min) => {
@@ -126,7 +130,7 @@ fn a_type_is_given_exactly_the_methods_that_it_has() {
                 .any(|n| n == name);
             let exists = match name {
                 // The other test has these, for every pair of types.
-                "from" | "cast" => continue,
+                "from" | "cast" | "default" => continue,
                 // `Ord` or `Float` gives these to all but fp8.
                 "min" | "max" | "clamp" => !ty.is_fp8(),
                 _ => !item.contains("Absent") || (is_of_float && ty.is_float()),

@@ -6,6 +6,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::control::Exit;
+use super::item_name::is_known_item;
+use super::path::Usage;
 use super::{
     Call, Description, Frame, Function, Kind, Lowered, Lowering, Place, Stop, Target, Val, entry,
     malformed, method, refuse,
@@ -26,25 +28,29 @@ impl Lowering {
         receiver: Option<&Node>,
         arguments: &[Node],
     ) -> Lowered<Val> {
+        let target = entry(&f.description.calls, target)?;
+        if let Target::Callee(describe) = *target {
+            return self.callee(f, describe, receiver, arguments);
+        }
         let receiver = receiver.map(|node| {
-            let place = self.place(f, node)?;
-            self.innermost(place)
+            let place = self.path(f, node, method::receiver_usage(name))?.end;
+            match (target, place.ty()) {
+                (Target::Inherent, Type::Scalar(ty)) if !ty.is_half() && !ty.is_fp8() => Ok(place),
+                (Target::Inherent, ty) => refuse(format!(
+                    "`{ty}` goes by the name of a primitive here; give it a name of its own"
+                )),
+                _ => self.innermost(place),
+            }
         });
         let receiver = receiver.transpose()?;
-        match entry(&f.description.calls, target)? {
-            Target::Callee(describe) => {
-                let callee = self.function(*describe)?;
-                self.require_kind(callee.description.kind, name)?;
-                let mut places = Vec::new();
-                if let Some(receiver) = receiver {
-                    let this = entry(&callee.tree.parameters, 0)?.1;
-                    places.push(Place::of(match entry(&callee.description.types, this)? {
-                        Type::Reference { mutable, .. } => self.borrow(receiver, *mutable)?,
-                        _ => self.read(&receiver)?,
-                    }));
+        match target {
+            Target::Inherent => self.primitive(f, name, receiver, arguments, None),
+            Target::Constructor(ty, _) => {
+                let fields = self.values(f, arguments)?;
+                match ty.fields().first().is_none_or(|first| first.name == "0") {
+                    true => self.aggregate(ty.clone(), fields),
+                    false => plain_function(name),
                 }
-                places.extend(self.values(f, arguments)?.into_iter().map(Place::of));
-                self.inline(callee, places, None)
             }
             Target::Library {
                 kind,
@@ -57,22 +63,73 @@ impl Lowering {
                 definition(self, &Call::new(&values, generics))
             }
             Target::Primitive { result, item } => {
-                if let Some(item) = item.filter(|item| !method::is_known_item(item, name)) {
-                    return refuse(format!(
-                        "`{item}` is a plain function, which kernels cannot call; mark it \
-                         `#[callee]`"
-                    ));
+                if let Some(item) = item.filter(|item| !is_known_item(item, name)) {
+                    return plain_function(item);
                 }
-                let receiver = receiver.map(|place| match place.ty() {
-                    Type::Scalar(_) => self.read(&place).map(Place::of),
-                    _ => Ok(place),
-                });
-                let receiver = receiver.transpose()?;
-                let arguments = self.values(f, arguments)?;
-                method::lower(self, name, receiver, arguments, result.as_ref())
+                self.primitive(f, name, receiver, arguments, result.as_ref())
             }
-            Target::VectorFunction { .. } => malformed("a kernel that is called directly"),
+            Target::Callee(_) | Target::VectorFunction(_) => {
+                malformed("a kernel that is called directly")
+            }
         }
+    }
+
+    fn primitive(
+        &mut self,
+        f: &Function,
+        name: &str,
+        receiver: Option<Place>,
+        arguments: &[Node],
+        result: Option<&Type>,
+    ) -> Lowered<Val> {
+        let receiver = receiver.map(|place| match place.ty() {
+            Type::Scalar(_) => self.read(&place).map(Place::of),
+            _ => Ok(place),
+        });
+        let receiver = receiver.transpose()?;
+        let arguments = self.values(f, arguments)?;
+        method::lower(self, name, receiver, arguments, result)
+    }
+
+    /// Inlines a callee. Rust borrows or dereferences the `operands` to suit it, as it does the
+    /// receiver of a method, and only coerces the `arguments` after them.
+    pub(super) fn callee<'n>(
+        &mut self,
+        f: &Function,
+        describe: fn() -> Description,
+        operands: impl IntoIterator<Item = &'n Node>,
+        arguments: &[Node],
+    ) -> Lowered<Val> {
+        let callee = self.function(describe)?;
+        self.require_kind(callee.description.kind, callee.description.name)?;
+        let mut places = Vec::new();
+        for node in operands {
+            let ty = entry(
+                &callee.description.types,
+                entry(&callee.tree.parameters, places.len())?.1,
+            )?;
+            let is_changed = matches!(ty, Type::Reference { mutable: true, .. });
+            let mut place = self
+                .path(
+                    f,
+                    node,
+                    if is_changed {
+                        Usage::Change
+                    } else {
+                        Usage::Read
+                    },
+                )?
+                .end;
+            while place.ty().references() >= ty.references().max(1) {
+                place = self.behind(&place)?;
+            }
+            places.push(Place::of(match ty {
+                Type::Reference { mutable, .. } => self.borrow(place, *mutable)?,
+                _ => self.read(&place)?,
+            }));
+        }
+        places.extend(self.values(f, arguments)?.into_iter().map(Place::of));
+        self.inline(callee, places, None)
     }
 
     fn require_kind(&self, kind: Kind, name: &str) -> Lowered<()> {
@@ -105,8 +162,7 @@ impl Lowering {
     ) -> usize {
         let mut total = f.tree.expressions;
         for target in &f.description.calls {
-            let (&Target::Callee(describe) | &Target::VectorFunction { describe, .. }) = target
-            else {
+            let (&Target::Callee(describe) | &Target::VectorFunction(describe)) = target else {
                 continue;
             };
             let address = describe as usize;
@@ -194,4 +250,10 @@ pub(super) fn read(description: Description) -> Lowered<Rc<Function>> {
             "`{name}` nests too deeply, or was not made by the macros"
         )),
     }
+}
+
+fn plain_function<T>(name: &str) -> Lowered<T> {
+    refuse(format!(
+        "`{name}` is a plain function, which kernels cannot call; mark it `#[callee]`"
+    ))
 }

@@ -68,7 +68,9 @@ impl Lowering {
             }
             Type::Array(_, len) => *len as usize,
             ty @ Type::Record(_) if asker.is_none() || ty.is_tuple() => ty.fields().len(),
-            ty if !is_ordering && *ty == Type::dim3() => ty.fields().len(),
+            ty if !is_ordering && (*ty == Type::dim3() || *ty == Type::phantom()) => {
+                ty.fields().len()
+            }
             ty => return no_operator(op.symbol(), ty),
         };
         for at in 0..parts {

@@ -43,6 +43,7 @@ impl Lowering {
         let value = match ty {
             Type::Scalar(scalar) => words(self, scalar.ty(), 1)?,
             Type::Enum(data) => words(self, stored_tag(data)?.unwrap_or(Ty::I64), 1)?,
+            Type::Open => return malformed("a constant without a type"),
             Type::Vector(_) => words(self, Ty::U32, 1)?,
             Type::Mask => words(self, Ty::Bool, 4)?,
             Type::Reference { mutable, target } => {

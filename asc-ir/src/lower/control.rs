@@ -1,5 +1,6 @@
 //! Blocks, statements and branches.
 
+use super::path::Usage;
 use super::value::Join;
 use super::{Function, Lowered, Lowering, Place, Val, entry, malformed};
 use crate::tree::{Arm, Condition, Mode, Name, Node, Statement, Syntax};
@@ -125,7 +126,7 @@ impl Lowering {
                 pattern,
             } => (value, ty, otherwise, pattern),
         };
-        let mut place = self.place(f, value)?;
+        let mut place = self.path(f, value, Usage::of_patterns([pattern]))?.end;
         let outer = self.b.site;
         self.b.at(value.location);
         if let Some(ty) = ty {
@@ -168,7 +169,7 @@ impl Lowering {
     /// Leaves `label` unless all the conditions hold, and binds their variables.
     pub(super) fn require(&mut self, f: &Function, all: &[Condition], label: Label) -> Lowered<()> {
         for Condition(value, pattern) in all {
-            let place = self.place(f, value)?;
+            let place = self.path(f, value, Usage::of_patterns(pattern))?.end;
             let holds = match pattern {
                 Some(pattern) => self.test(f, pattern, &place)?,
                 None => self.read(&place)?.as_scalar(Scalar::Bool)?,
@@ -219,7 +220,8 @@ impl Lowering {
 
     /// The arms are tried in turn, and rustc has seen to it that the last one matches what is left.
     fn match_arms(&mut self, f: &Function, value: &Node, arms: &[Arm]) -> Lowered<Val> {
-        let (place, done) = (self.place(f, value)?, self.b.new_label());
+        let usage = Usage::of_patterns(arms.iter().map(|arm| &arm.pattern));
+        let (place, done) = (self.path(f, value, usage)?.end, self.b.new_label());
         let mut join = Join::default();
         let (body, _) = self.nested(|cx| {
             for (at, arm) in arms.iter().enumerate() {

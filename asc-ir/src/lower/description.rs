@@ -3,6 +3,7 @@
 //!
 //! Anyone can write a [`Description`], so nothing in one is trusted.
 
+use super::item_name::{is_known_item, without_generics};
 use super::{Definition, Shown};
 use crate::Location;
 use crate::tree::{self, Tree};
@@ -36,6 +37,8 @@ pub struct Description {
     pub location: Location,
     /// The kind of code in it.
     pub kind: Kind,
+    /// Its launch bound, as written.
+    pub max_threads: i128,
     /// Its tree, as words in prefix order. The numbers in it refer to the lists below.
     pub tree: &'static str,
     /// The files that its expressions are in.
@@ -81,12 +84,7 @@ pub enum Target {
     /// A user's callee.
     Callee(fn() -> Description),
     /// A user's vector function.
-    VectorFunction {
-        /// Describes it.
-        describe: fn() -> Description,
-        /// Its launch bound, as written.
-        max_threads: i128,
-    },
+    VectorFunction(fn() -> Description),
     /// One of our own functions.
     Library {
         /// Where it may be used.
@@ -103,6 +101,45 @@ pub enum Target {
         /// The name of the function item's type, unless it was called as a method.
         item: Option<&'static str>,
     },
+    /// A method that the macro took for one of a primitive of Rust's own, called on a value.
+    Inherent,
+    /// A tuple struct, or the variant with this name.
+    Constructor(Type, Option<String>),
+}
+
+impl Target {
+    /// What a call by path is, given the names of the types of its function item and of its result.
+    /// `twin` is the user's impl, should the item be the function of a trait of `core`.
+    pub fn of_item(
+        self,
+        item: &'static str,
+        result_name: &str,
+        twin: Option<fn() -> Description>,
+    ) -> Target {
+        let Target::Primitive {
+            result: Some(result),
+            ..
+        } = self
+        else {
+            return self;
+        };
+        let (path, ty) = (without_generics(item), without_generics(result_name));
+        let path = path.trim_end_matches("::{{constructor}}");
+        let name = path
+            .strip_prefix(&ty)
+            .map(|rest| rest.trim_start_matches("::"));
+        let is_of_trait = ["from", "into", "default"]
+            .iter()
+            .any(|name| is_known_item(item, name));
+        match (name, twin) {
+            (Some(""), _) => Target::Constructor(result, None),
+            (_, Some(twin)) if is_of_trait => Target::Callee(twin),
+            _ => Target::Primitive {
+                result: Some(result),
+                item: Some(item),
+            },
+        }
+    }
 }
 
 /// A generic argument of a library function.

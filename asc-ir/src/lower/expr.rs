@@ -1,6 +1,7 @@
 //! Walks expressions, in Rust's order of evaluation.
 
-use super::{Function, Lowered, Lowering, Num, Stop, Val, entry, malformed};
+use super::path::Usage;
+use super::{Function, Lowered, Lowering, Num, Stop, Target, Val, entry, malformed};
 use crate::UnaryOp;
 use crate::tree::{Entry, Node, Operator, Syntax};
 use crate::types::Type;
@@ -25,9 +26,11 @@ impl Lowering {
     }
 
     pub(super) fn value(&mut self, f: &Function, node: &Node) -> Lowered<Val> {
-        self.at(node, |cx| match cx.place_expression(f, node, false)? {
-            Some(path) => cx.read(&path.end),
-            None => cx.value_expression(f, node),
+        self.at(node, |cx| {
+            match cx.place_expression(f, node, Usage::Read)? {
+                Some(path) => cx.read(&path.end),
+                None => cx.value_expression(f, node),
+            }
         })
     }
 
@@ -58,7 +61,9 @@ impl Lowering {
                 self.structure(f, entry(types, *ty)?, fields, rest.as_deref())
             }
             Syntax::Borrow(mutable, place) => {
-                let place = self.path(f, place, *mutable)?.end;
+                let place = self
+                    .path(f, place, if *mutable { Usage::Borrow } else { Usage::Read })?
+                    .end;
                 self.borrow(place, *mutable)
             }
             Syntax::Not(operand) | Syntax::Neg(operand) => {
@@ -75,7 +80,10 @@ impl Lowering {
                 self.cast_value(operand, entry(types, *ty)?)
             }
             Syntax::Assign(place, value) => {
-                let (value, place) = (self.value(f, value)?, self.place(f, place)?);
+                let (value, place) = (
+                    self.value(f, value)?,
+                    self.path(f, place, Usage::Change)?.end,
+                );
                 self.write(&place, value).map(|()| Val::unit())
             }
             Syntax::Update(op, place, value, primitive) => {
@@ -85,6 +93,10 @@ impl Lowering {
             Syntax::Method(target, name, receiver, arguments) => {
                 self.call(f, *target, name, Some(receiver), arguments)
             }
+            Syntax::Overloaded(target, operands) => match *entry(&f.description.calls, *target)? {
+                Target::Callee(describe) => self.callee(f, describe, operands, &[]),
+                _ => malformed("an operator without an `impl`"),
+            },
             Syntax::Launch(target, shape, arguments) => {
                 self.launch(f, *target, shape.as_deref(), arguments)
             }
@@ -138,24 +150,23 @@ impl Lowering {
         [place, value]: [&Node; 2],
         primitive: Option<Entry>,
     ) -> Lowered<Val> {
-        let (value_code, value) = self.nested(|cx| cx.value(f, value))?;
-        let (place_code, place) = self.nested(|cx| cx.place(f, place))?;
-        let is_primitive = match (primitive, value.as_ref().map(Val::as_num)) {
-            (Some(at), _) => entry(&f.description.constants, at)?.leaves == [1],
-            (None, Some(number)) => number.is_ok_and(|number| !number.ty.is_half()),
-            (None, None) => true,
-        };
-        let mut parts = [(value_code, value.is_some()), (place_code, place.is_some())];
-        if !is_primitive {
-            parts.reverse();
-        }
-        for (code, continues) in parts {
-            self.b.splice(code);
-            if !continues {
-                break;
+        let primitive = primitive.map(|at| entry(&f.description.constants, at));
+        let primitive = primitive
+            .transpose()?
+            .map(|constant| constant.leaves == [1]);
+        let lower_place = |cx: &mut Self| Ok(cx.path(f, place, Usage::Change)?.end);
+        let (place, value) = if primitive == Some(false) {
+            (lower_place(self)?, self.value(f, value)?)
+        } else {
+            // Only the value's type tells the order, so the place is lowered second and moved.
+            let start = self.b.position();
+            let (value, middle) = (self.value(f, value)?, self.b.position());
+            let place = lower_place(self);
+            if primitive.is_none() && !value.as_num().is_ok_and(|number| !number.ty.is_half()) {
+                self.b.move_back(middle, start);
             }
-        }
-        let (place, value) = place.zip(value).ok_or(Stop::Diverged)?;
+            (place?, value)
+        };
         let old = self.read(&place)?;
         let new = self.operate(op, old, value)?;
         self.write(&place, new).map(|()| Val::unit())

@@ -188,7 +188,9 @@ impl Lowering {
                 let mut fields = ty.fields().iter();
                 return fields.try_for_each(|f| self.push_leaves(&f.ty, base, at + f.offset, out));
             }
-            Type::Slice(_) => return malformed("a slice that is not behind a reference"),
+            Type::Slice(_) | Type::Open => {
+                return malformed("a slice that is not behind a reference");
+            }
         };
         for &(ty, offset) in words {
             out.push(Leaf::Stored(ty, self.offset(base, at + offset)));

@@ -15,6 +15,7 @@ mod entry;
 mod exits;
 mod expr;
 mod format;
+mod item_name;
 pub mod library;
 mod loops;
 mod memory;

@@ -9,17 +9,9 @@ use crate::{BinaryOp, CompareOp, Expr, FaultKind, Op, Ty, UnaryOp, Value};
 
 pub(super) fn no_operator<T>(symbol: &str, ty: impl std::fmt::Display) -> Lowered<T> {
     refuse(format!(
-        "kernels have no `{symbol}` for `{ty}`, and cannot call a user's own operators; write a \
-         `#[callee]` function"
+        "kernels have no `{symbol}` for `{ty}`, or not here; if you have an `impl` of it, mark that \
+         `#[callee]`"
     ))
-}
-
-/// How many references stand ahead of a value.
-fn references(ty: &Type) -> usize {
-    match ty {
-        Type::Reference { target, .. } => 1 + references(target),
-        _ => 0,
-    }
 }
 
 impl Operator {
@@ -43,7 +35,7 @@ impl Operator {
 impl Lowering {
     /// `a op b` for values of any type.
     pub(super) fn operate(&mut self, op: Operator, a: Val, b: Val) -> Lowered<Val> {
-        let is_alike = references(&a.ty) == references(&b.ty);
+        let is_alike = a.ty.references() == b.ty.references();
         let (a, b) = (self.dereferenced(a)?, self.dereferenced(b)?);
         match (&a.ty, &b.ty) {
             (Type::Scalar(_), Type::Scalar(_)) => {

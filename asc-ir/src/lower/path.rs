@@ -1,13 +1,42 @@
 //! Walks the expressions that name a place.
 
-use super::{Function, Lowered, Lowering, Num, Place, entry, malformed};
-use crate::tree::{Node, Range, Syntax};
+use super::{Function, Lowered, Lowering, Num, Place, Target, entry, malformed, refuse};
+use crate::tree::{Entry, Node, Pattern, Range, Syntax};
 
 /// A place, and the way to it.
 pub(super) struct Path {
     root: Place,
     steps: Vec<Step>,
     pub end: Place,
+}
+
+/// What is about to be done with a place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Usage {
+    Read,
+    /// It, or a part of it, may be changed. That makes an index of the user's an `IndexMut`.
+    Change,
+    /// It is borrowed mutably.
+    Borrow,
+}
+
+impl Usage {
+    /// What is done with the whole that the place is part of.
+    fn of_whole(self) -> Usage {
+        if self == Usage::Read {
+            self
+        } else {
+            Usage::Change
+        }
+    }
+
+    /// What matching a place against these patterns does with it.
+    pub fn of_patterns<'p>(patterns: impl IntoIterator<Item = &'p Pattern>) -> Usage {
+        match patterns.into_iter().any(Pattern::borrows_mutably) {
+            true => Usage::Change,
+            false => Usage::Read,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -27,12 +56,12 @@ impl From<Place> for Path {
 impl Lowering {
     /// The place that `node` names, or a temporary with its value.
     pub(super) fn place(&mut self, f: &Function, node: &Node) -> Lowered<Place> {
-        Ok(self.path(f, node, false)?.end)
+        Ok(self.path(f, node, Usage::Read)?.end)
     }
 
-    /// As [`Self::place`]. `mutable` tells that it is about to be borrowed mutably.
-    pub(super) fn path(&mut self, f: &Function, node: &Node, mutable: bool) -> Lowered<Path> {
-        self.at(node, |cx| match cx.place_expression(f, node, mutable)? {
+    /// As [`Self::place`].
+    pub(super) fn path(&mut self, f: &Function, node: &Node, usage: Usage) -> Lowered<Path> {
+        self.at(node, |cx| match cx.place_expression(f, node, usage)? {
             Some(path) => Ok(path),
             None => Ok(Place::of(cx.value_expression(f, node)?).into()),
         })
@@ -42,7 +71,7 @@ impl Lowering {
         &mut self,
         f: &Function,
         node: &Node,
-        mutable: bool,
+        usage: Usage,
     ) -> Lowered<Option<Path>> {
         let place = match &node.syntax {
             Syntax::Constant(at) => self.constant(entry(&f.description.constants, *at)?)?,
@@ -50,30 +79,64 @@ impl Lowering {
                 Some(place) => place.clone(),
                 None => return malformed("an unknown variable"),
             },
-            Syntax::Slice(whole, range) => self.narrowed(f, whole, range, mutable)?,
-            Syntax::Field(whole, name) => return self.followed(f, whole, Step::Field(name)),
-            Syntax::Deref(reference) => return self.followed(f, reference, Step::Deref),
-            Syntax::Index(whole, index) => return self.indexed(f, whole, index),
+            Syntax::Slice(whole, range) => self.narrowed(f, whole, range, usage)?,
+            Syntax::Field(whole, name) => return self.followed(f, whole, Step::Field(name), usage),
+            Syntax::Deref(reference) => return self.followed(f, reference, Step::Deref, usage),
+            Syntax::Index(whole, index) => return self.indexed(f, whole, index, usage),
+            Syntax::OverloadedIndex(target, whole, key) => {
+                self.overloaded_index(f, *target, whole, key, usage)?
+            }
             _ => return Ok(None),
         };
         Ok(Some(place.into()))
     }
 
-    fn followed(&mut self, f: &Function, whole: &Node, step: Step) -> Lowered<Option<Path>> {
-        let path = self.path(f, whole, false)?;
+    fn followed(
+        &mut self,
+        f: &Function,
+        whole: &Node,
+        step: Step,
+        usage: Usage,
+    ) -> Lowered<Option<Path>> {
+        let path = self.path(f, whole, usage.of_whole())?;
         self.extended(path, step).map(Some)
     }
 
     /// Rust follows the references in a place only once its indices are evaluated, so `s[next(&mut
     /// s)]` indexes the new `s`. The way is therefore taken again after an index that assigns.
-    fn indexed(&mut self, f: &Function, whole: &Node, index: &Node) -> Lowered<Option<Path>> {
-        let (mut path, writes) = (self.path(f, whole, false)?, self.writes);
+    fn indexed(
+        &mut self,
+        f: &Function,
+        whole: &Node,
+        index: &Node,
+        usage: Usage,
+    ) -> Lowered<Option<Path>> {
+        let (mut path, writes) = (self.path(f, whole, usage.of_whole())?, self.writes);
         let index = self.integer(f, index)?;
         if self.writes != writes {
             let mut steps = path.steps.into_iter();
             path = steps.try_fold(path.root.into(), |path, step| self.extended(path, step))?;
         }
         self.extended(path, Step::Index(index)).map(Some)
+    }
+
+    /// `whole[key]` by an `impl` of the user's. That of `IndexMut` is the entry after `target`.
+    fn overloaded_index(
+        &mut self,
+        f: &Function,
+        target: Entry,
+        whole: &Node,
+        key: &Node,
+        usage: Usage,
+    ) -> Lowered<Place> {
+        let target = target + usize::from(usage != Usage::Read);
+        let &Target::Callee(describe) = entry(&f.description.calls, target)? else {
+            return refuse(
+                "this needs an `impl IndexMut` that kernels can call; mark it `#[callee]`",
+            );
+        };
+        let element = self.callee(f, describe, [whole], std::slice::from_ref(key))?;
+        self.target(&element)
     }
 
     fn extended(&mut self, mut path: Path, step: Step) -> Lowered<Path> {
@@ -99,10 +162,10 @@ impl Lowering {
         f: &Function,
         whole: &Node,
         range: &Range,
-        mutable: bool,
+        usage: Usage,
     ) -> Lowered<Place> {
-        let whole = self.path(f, whole, mutable)?.end;
-        let slice = match mutable {
+        let whole = self.path(f, whole, usage)?.end;
+        let slice = match usage == Usage::Borrow {
             true => self.writable_elements(whole)?,
             false => self.elements(whole)?,
         };

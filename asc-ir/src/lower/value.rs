@@ -174,14 +174,17 @@ impl Lowering {
 
     /// Rust's implicit coercions: `&mut` to `&`, arrays to slices, and `&&T` to `&T`.
     pub(super) fn coerce(&mut self, mut value: Val, to: &Type) -> Lowered<Val> {
-        while value.ty.unify(to).as_ref() != Some(to) {
+        loop {
+            let filled = to.filled(&value.ty);
+            if value.ty.unify(&filled).as_ref() == Some(&filled) {
+                value.ty = filled;
+                return Ok(value);
+            }
             match self.inner_reference(&value)? {
                 Some(inner) => value = inner,
                 None => return value.unexpected(format_args!("`{to}`")),
             }
         }
-        value.ty = to.clone();
-        Ok(value)
     }
 
     /// The `&T` in a value that is a `&&T`.

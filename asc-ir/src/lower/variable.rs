@@ -50,7 +50,7 @@ impl Lowering {
 
     /// `place`, or a temporary if its value needs a coercion to be a `ty`.
     pub(super) fn coerce_place(&mut self, place: Place, ty: &Type) -> Lowered<Place> {
-        if place.ty() == ty {
+        if *place.ty() == ty.filled(place.ty()) {
             return Ok(place);
         }
         let value = self.read(&place)?;
@@ -63,6 +63,7 @@ impl Lowering {
             Type::Scalar(scalar) => scalar.ty(),
             Type::Enum(data) => data.scalar().ty(),
             Type::Vector(_) => Ty::U32,
+            Type::Open => return malformed("a variable without a type"),
             Type::Mask => return Ok(Val::new(Type::Mask, [self.b.bool(false); 4])),
             Type::Array(element, len) => {
                 let element = self.placeholder(element)?;

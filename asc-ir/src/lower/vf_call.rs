@@ -16,14 +16,7 @@ impl Lowering {
         arguments: &[Node],
     ) -> Lowered<Val> {
         let target = (entry(&f.description.calls, target)?, self.kind());
-        let (
-            &Target::VectorFunction {
-                describe,
-                max_threads,
-            },
-            Kind::GlobalVector,
-        ) = target
-        else {
+        let (&Target::VectorFunction(describe), Kind::GlobalVector) = target else {
             return malformed("a misplaced `asc_vf_call!`");
         };
         let function = self.function(describe)?;
@@ -35,6 +28,8 @@ impl Lowering {
                 &function.description.types,
                 entry(&function.tree.parameters, at)?.1,
             )?;
+            let argument = self.coerce(argument, ty)?;
+            let ty = argument.ty();
             // Threads must not share memory that holds pointers, which a race could tear.
             let is_shareable = match ty {
                 Type::Reference { target, .. } => {
@@ -45,9 +40,9 @@ impl Lowering {
             if !is_shareable {
                 return refuse(format!("`{ty}` cannot be passed to a vector function"));
             }
-            places.push(Place::of(self.coerce(argument, ty)?));
+            places.push(Place::of(argument));
         }
-        let name = function.description.name;
+        let (name, max_threads) = (function.description.name, function.description.max_threads);
         let block = extents.map(|extents| self.block_shape_within(extents, name, max_threads));
         match block.transpose()? {
             // The check has failed, and a region cannot have such a shape.

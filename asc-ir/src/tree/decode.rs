@@ -176,6 +176,7 @@ impl Reader<'_> {
                 self.boxed()?,
                 self.optional(Self::parse)?,
             ),
+            "overloadable" => self.overloadable()?,
             "call" => Syntax::Call(self.parse()?, self.word()?, self.nodes()?),
             "method" => {
                 let (target, name, receiver) = (self.parse()?, self.word()?, self.boxed()?);
@@ -189,6 +190,39 @@ impl Reader<'_> {
             "panic" => Syntax::Panic(self.text()?),
             "print" => Syntax::Print(self.text()?),
             keyword => self.control_flow(keyword)?,
+        })
+    }
+
+    /// An operation as it is, unless its `impl` turned out to be the user's.
+    fn overloadable(&mut self) -> Option<Syntax> {
+        let (target, operation) = (self.parse()?, self.nested(Self::syntax)?);
+        if !(self.tables.is_callee)(target) {
+            return Some(operation);
+        }
+        let call = |operands: [Box<Node>; 2]| {
+            Syntax::Overloaded(target, operands.map(|node| *node).into())
+        };
+        Some(match operation {
+            Syntax::Not(operand) | Syntax::Neg(operand) => {
+                Syntax::Overloaded(target, vec![*operand])
+            }
+            Syntax::Binary(Operator::Ne, a, b) => {
+                let location = b.location;
+                Syntax::Not(Box::new(Node {
+                    location,
+                    syntax: call([a, b]),
+                }))
+            }
+            Syntax::Binary(_, a, b) => call([a, b]),
+            Syntax::Update(_, place, value, _) => {
+                self.borrow(&place);
+                call([place, value])
+            }
+            Syntax::Index(whole, key) => {
+                self.borrow(&whole);
+                Syntax::OverloadedIndex(target, whole, key)
+            }
+            _ => return None,
         })
     }
 

@@ -53,6 +53,10 @@ pub enum Syntax {
     Assign(Box<Node>, Box<Node>),
     /// `place op= value`. In generic code, a constant tells whether the value is a primitive.
     Update(Operator, Box<Node>, Box<Node>, Option<Entry>),
+    /// An operator whose `impl` is the user's, and its operands.
+    Overloaded(Entry, Vec<Node>),
+    /// The same for an index: the whole, and the key.
+    OverloadedIndex(Entry, Box<Node>, Box<Node>),
     Call(Entry, &'static str, Vec<Node>),
     Method(Entry, &'static str, Box<Node>, Vec<Node>),
     /// `asc_vf_call!`, with the arguments of `dim3` and of the function.
@@ -182,12 +186,22 @@ pub enum Pattern {
 impl Pattern {
     /// Whether it has any variables.
     pub fn binds(&self) -> bool {
+        self.has_binding(&|_| true)
+    }
+
+    /// Whether it has a `ref mut`.
+    pub fn borrows_mutably(&self) -> bool {
+        self.has_binding(&|mode| mode == Mode::RefMut)
+    }
+
+    fn has_binding(&self, wanted: &impl Fn(Mode) -> bool) -> bool {
+        let has = |inner: &Pattern| inner.has_binding(wanted);
         match self {
             Pattern::Any | Pattern::Rest | Pattern::Is(_) | Pattern::Range(..) => false,
-            Pattern::Bind(..) => true,
-            Pattern::Deref(inner) => inner.binds(),
-            Pattern::Either(all) | Pattern::Sequence(all) => all.iter().any(Pattern::binds),
-            Pattern::Fields(fields) => fields.iter().any(|field| field.1.binds()),
+            Pattern::Bind(_, mode, inner) => wanted(*mode) || inner.as_deref().is_some_and(has),
+            Pattern::Deref(inner) => has(inner),
+            Pattern::Either(all) | Pattern::Sequence(all) => all.iter().any(has),
+            Pattern::Fields(fields) => fields.iter().any(|field| has(&field.1)),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The types of kernel code, and how they lie in memory.
 
+mod coercion;
 mod scalar;
 
 use std::fmt;
@@ -31,6 +32,8 @@ pub enum Type {
     Record(Arc<Record>),
     /// A field-less enum.
     Enum(Arc<Enum>),
+    /// Stands in a signature for a type that only the value tells. No value has it.
+    Open,
 }
 
 /// A struct or tuple. Its fields lie within its size, and overlap only if they are plain data.
@@ -113,6 +116,11 @@ impl Type {
         Type::structure("asc_vf::Dim3", fields.into(), 12)
     }
 
+    /// `PhantomData`.
+    pub fn phantom() -> Type {
+        Type::structure("asc_vf::PhantomData", Vec::new(), 0)
+    }
+
     /// `&target` or `&mut target`.
     pub fn reference(mutable: bool, target: Type) -> Type {
         let target = Arc::new(target);
@@ -166,7 +174,7 @@ impl Type {
             Type::Vector(_) => Layout::leaf(256, 1, false),
             Type::Mask => Layout::leaf(256, 4, false),
             Type::Reference { .. } => Layout::leaf(24, 3, false),
-            Type::Slice(_) => Layout::leaf(0, 0, false),
+            Type::Slice(_) | Type::Open => Layout::leaf(0, 0, false),
             Type::Record(record) => record.layout,
             Type::Array(element, len) => {
                 let element = element.layout();
@@ -247,36 +255,6 @@ impl Type {
     pub fn is_tuple(&self) -> bool {
         matches!(self, Type::Record(record) if record.name.is_empty() && !record.layout.is_native)
     }
-
-    /// The type that both coerce to without a change of representation, if there is one.
-    pub fn unify(&self, other: &Type) -> Option<Type> {
-        use Type::{Array, Reference, Slice};
-        match (self, other) {
-            _ if self == other => Some(self.clone()),
-            (
-                Reference { mutable, target },
-                Reference {
-                    mutable: m,
-                    target: t,
-                },
-            ) => {
-                let target = match (&**target, &**t) {
-                    (a, b) if a == b => a.clone(),
-                    (Array(a, _) | Slice(a), Array(b, _) | Slice(b)) if a == b => Slice(a.clone()),
-                    _ => return None,
-                };
-                Some(Type::reference(*mutable && *m, target))
-            }
-            (Array(a, n), Array(b, m)) if n == m => Some(Array(Arc::new(a.unify(b)?), *n)),
-            _ if self.is_tuple() && other.is_tuple() => {
-                let (ours, theirs) = (self.fields(), other.fields());
-                let types = ours.iter().zip(theirs).map(|(a, b)| a.ty.unify(&b.ty));
-                let types: Vec<Type> = types.collect::<Option<_>>()?;
-                (ours.len() == theirs.len()).then(|| Type::tuple(types))
-            }
-            _ => None,
-        }
-    }
 }
 
 impl Layout {
@@ -314,6 +292,7 @@ impl fmt::Display for Type {
             }
             Type::Record(record) => f.write_str(record.name.trim_start_matches("asc_vf::")),
             Type::Enum(data) => f.write_str(data.name),
+            Type::Open => f.write_str("_"),
         }
     }
 }

@@ -41,7 +41,7 @@ impl Translator<'_> {
             let span = index.bracket_token.span.join();
             let (support, slice) = (self.context.support.at(span), self.shadow(&mut index.expr));
             let check = quote_spanned!(span=> let _ = #slice[#support::of_width::<_, #bits>()];);
-            check_in_operand(index, check);
+            check_in_operand(index, check, self.context.support);
         }
     }
 }

@@ -1,13 +1,15 @@
 //! Blocks, statements, branches and loops.
 
-use proc_macro2::Span;
-use quote::quote_spanned;
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
 use syn::{BinOp, Block, Expr, ExprMacro, Lifetime, Local, Pat, RangeLimits, Stmt};
 
-use super::Translator;
+use super::identity::Identity;
+use super::known::Known;
 use super::leaves::is_inferred;
 use super::skeleton::Namespace;
 use super::tree::{Arm, Condition, Counted, Name, Node, Statement, Syntax};
+use super::{Translator, verbatim};
 use crate::support::peel_mut;
 
 impl Translator<'_> {
@@ -36,7 +38,9 @@ impl Translator<'_> {
                 let arms = choice.arms.iter_mut().map(|arm| {
                     arm.comma.get_or_insert_default();
                     let guard = arm.guard.as_mut().map(|guard| &mut *guard.1);
-                    self.arm(&mut arm.pat, guard, |this| this.expr(&mut arm.body))
+                    self.arm(&mut arm.pat, guard, |this| {
+                        this.expr_in_new_scope(&mut arm.body)
+                    })
                 });
                 let rest = Syntax::Match(value, arms.collect());
                 (choice.match_token.span, rest)
@@ -57,7 +61,16 @@ impl Translator<'_> {
             Expr::ForLoop(repeat) => {
                 let range = self.range(&mut repeat.expr, Vec::new());
                 let rest = self.in_loop(&repeat.label, |this, label| {
-                    let pattern = this.irrefutable(&mut repeat.pat);
+                    let end = range.1.as_ref().map(|end| end.known.clone());
+                    let known = range.0.known.clone().or(end.unwrap_or_default());
+                    let pattern = this.irrefutable(
+                        &mut repeat.pat,
+                        &known,
+                        range
+                            .1
+                            .as_ref()
+                            .map_or(Identity::Unique, |end| end.identity),
+                    );
                     Syntax::For(label, range, pattern, this.block(&mut repeat.body))
                 });
                 (repeat.for_token.span, rest)
@@ -99,32 +112,38 @@ impl Translator<'_> {
                 let (attrs, mac) = (call.attrs, call.mac);
                 statement = Stmt::Expr(Expr::Macro(ExprMacro { attrs, mac }), call.semi_token);
             }
-            let mut links = Vec::new();
-            match &mut statement {
-                Stmt::Local(local) => statements.push(self.local(local, &mut links)),
+            let mut links = TokenStream::new();
+            let ((), ahead) = self.with_ahead(|this| match &mut statement {
+                Stmt::Local(local) => statements.push(this.local(local, &mut links)),
                 // This is how syn keeps a lone `;`.
                 Stmt::Expr(Expr::Verbatim(tokens), _) if tokens.is_empty() => {}
-                Stmt::Expr(expr, None) if at + 1 == count => tail = Some(self.expr(expr)),
+                Stmt::Expr(expr, None) if at + 1 == count => tail = Some(this.expr(expr)),
                 Stmt::Expr(call @ Expr::MethodCall(_), Some(_)) => {
-                    statements.push(Statement::Do(self.method_call(call, true)));
+                    statements.push(Statement::Do(this.method_call(call, true)));
                 }
                 Stmt::Expr(expr, semicolon) => {
                     if let Expr::Macro(_) = expr {
                         semicolon.get_or_insert_default();
                     }
-                    statements.push(Statement::Do(self.expr(expr)));
+                    statements.push(Statement::Do(this.expr(expr)));
                 }
                 Stmt::Item(_) | Stmt::Macro(_) => {}
-            }
+            });
+            block
+                .stmts
+                .extend(ahead.map(|ahead| verbatim(quote!(#ahead;))));
             block.stmts.push(statement);
-            block.stmts.extend(links);
+            if !links.is_empty() {
+                let links = self.context.support.unreached(links);
+                block.stmts.push(verbatim(quote!(#links;)));
+            }
         }
         let span = block.brace_token.span.open();
         self.node(span, Syntax::Block(label, statements, tail))
     }
 
     /// A `let`. `links` gets the statements that must follow it.
-    fn local(&mut self, local: &mut Local, links: &mut Vec<Stmt>) -> Statement {
+    fn local(&mut self, local: &mut Local, links: &mut TokenStream) -> Statement {
         let (pattern, ty) = match &mut local.pat {
             Pat::Type(typed) => (&mut *typed.pat, Some(&*typed.ty)),
             pattern => (pattern, None),
@@ -132,12 +151,13 @@ impl Translator<'_> {
         let Some(init) = &mut local.init else {
             let variables = self.bindings(pattern).into_iter().map(|(name, number)| {
                 let slot = self.slot(name.span());
-                links.push(self.link(&name, &slot));
+                links.extend(quote!(#slot.link(#name);));
                 (number, self.inferred_type(&slot))
             });
             return Statement::Declare(variables.collect());
         };
-        let value = self.expr(&mut init.expr);
+        let value = self.reference(&mut init.expr, true);
+        let known = ty.map_or(value.known.clone(), Known::of_type);
         let ty = ty.map(|ty| match is_inferred(ty) {
             true => self.type_of(&mut init.expr),
             false => self.written_type(ty),
@@ -145,7 +165,10 @@ impl Translator<'_> {
         let otherwise = init.diverge.as_mut().map(|block| self.expr(&mut block.1));
         let pattern = match otherwise {
             Some(_) => self.refutable(pattern, false),
-            None => self.irrefutable(pattern),
+            None => {
+                let identity = ty.map_or(value.identity, |ty| self.identities.of_type(ty));
+                self.irrefutable(pattern, &known, identity)
+            }
         };
         Statement::Let(value, ty, otherwise, pattern)
     }
@@ -158,7 +181,7 @@ impl Translator<'_> {
     ) -> Arm {
         self.scoped(|this| {
             let pattern = this.refutable(pattern, guard.is_some());
-            let guard = guard.map(|guard| this.expr(guard));
+            let guard = guard.map(|guard| this.expr_in_new_scope(guard));
             (pattern, guard, body(this))
         })
     }
@@ -180,7 +203,12 @@ impl Translator<'_> {
             }
             Expr::Binary(both) if is_chain => {
                 self.push_conditions(&mut both.left, parts);
-                self.push_conditions(&mut both.right, parts);
+                let right = &mut *both.right;
+                if let ((), Some(ahead)) =
+                    self.with_ahead(|this| this.push_conditions(right, parts))
+                {
+                    *right = Expr::Verbatim(quote!(({ #ahead; true }) && #right));
+                }
             }
             _ => parts.push((self.expr(condition), None)),
         }

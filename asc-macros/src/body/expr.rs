@@ -1,14 +1,14 @@
 //! Expressions, but for calls, macros and control flow.
 
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
-use syn::{BinOp, Expr, Lit, Member, RangeLimits, UnOp};
+use quote::quote;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, Lit, Member};
 
 use super::Translator;
+use super::known::Known;
 use super::leaves::{has_own_type, is_inferred, is_literal, typed_by_cast};
-use super::skeleton::Table;
 use super::tree::{Mode, Name, Node, Pattern, Statement, Syntax};
-use crate::support::{ends, first_span, last_name, name_of, peel, peel_mut};
+use crate::support::{first_span, last_name, name_of, peel, peel_mut};
 
 pub fn member_name(member: &Member) -> String {
     match member {
@@ -36,11 +36,19 @@ impl Translator<'_> {
             }
             Expr::Tuple(tuple) => {
                 let fields = self.exprs(&mut tuple.elems);
+                let known = Known::Tuple(fields.iter().map(|field| field.known.clone()).collect());
                 self.node(tuple.paren_token.span.open(), Syntax::Tuple(fields))
+                    .of(known)
             }
             Expr::Array(array) => {
                 let (elements, span) = (self.exprs(&mut array.elems), array.bracket_token.span);
-                self.node(span.open(), Syntax::Array(elements))
+                let known = Known::sequence(
+                    elements
+                        .first()
+                        .map(|e| e.known.clone())
+                        .unwrap_or_default(),
+                );
+                self.node(span.open(), Syntax::Array(elements)).of(known)
             }
             Expr::Repeat(repeat) if matches!(*repeat.len, Expr::Infer(_)) => {
                 self.refuse(&repeat.len, "write out the array's length")
@@ -48,7 +56,8 @@ impl Translator<'_> {
             Expr::Repeat(repeat) => {
                 let (element, length) = (self.expr(&mut repeat.expr), self.length(&repeat.len));
                 let span = repeat.bracket_token.span.open();
-                self.node(span, Syntax::Repeat(element, length))
+                let known = Known::sequence(element.known.clone());
+                self.node(span, Syntax::Repeat(element, length)).of(known)
             }
             Expr::Struct(literal) => {
                 let fields = literal.fields.iter_mut().map(|field| {
@@ -65,28 +74,14 @@ impl Translator<'_> {
             }
             Expr::Field(field) => {
                 let (base, name) = (self.expr(&mut field.base), member_name(&field.member));
+                let known = base.known.field(&name);
                 self.node(field.dot_token.span, Syntax::Field(base, name))
+                    .of(known)
             }
             Expr::Index(index) => self.index(index),
-            Expr::Reference(_) => self.reference(expr),
-            Expr::Unary(unary) => {
-                let span = ends(unary.op).0;
-                let rest = match unary.op {
-                    UnOp::Deref(_) => {
-                        let pointer = self.expr(&mut unary.expr);
-                        Syntax::Deref(pointer)
-                    }
-                    UnOp::Not(_) => Syntax::Not(self.operand(&mut unary.expr, span)),
-                    _ => Syntax::Neg(self.operand(&mut unary.expr, span)),
-                };
-                self.node(span, rest)
-            }
-            Expr::Binary(binary) => {
-                let mut checks = TokenStream::new();
-                let tree = self.binary(binary, &mut checks);
-                self.check_after(expr, checks);
-                tree
-            }
+            Expr::Reference(_) => self.reference(expr, false),
+            Expr::Unary(unary) => self.unary(unary),
+            Expr::Binary(binary) => self.binary(binary),
             Expr::Assign(assign) => self.assignment(assign),
             Expr::Cast(cast) if is_inferred(&cast.ty) => {
                 let (span, operand) = (cast.as_token.span, self.expr(&mut cast.expr));
@@ -94,7 +89,8 @@ impl Translator<'_> {
                 self.node(span, Syntax::Cast(operand, ty))
             }
             Expr::Cast(cast) if let Some((_, true)) = typed_by_cast(&cast.expr) => {
-                self.constant_node(expr)
+                let known = Known::of_type(&cast.ty);
+                self.constant_node(expr).of(known)
             }
             Expr::Cast(cast)
                 if let Some((leaf, _)) = typed_by_cast(&cast.expr)
@@ -107,6 +103,7 @@ impl Translator<'_> {
             Expr::Cast(cast) => {
                 let (operand, ty) = (self.expr(&mut cast.expr), self.written_type(&cast.ty));
                 self.node(cast.as_token.span, Syntax::Cast(operand, ty))
+                    .of(Known::of_type(&cast.ty))
             }
             Expr::Call(_) => self.call(expr),
             Expr::MethodCall(_) => self.method_call(expr, false),
@@ -153,28 +150,10 @@ impl Translator<'_> {
         self.refuse(expr, message)
     }
 
-    fn index(&mut self, index: &mut syn::ExprIndex) -> Node {
-        let is_array = matches!(peel(&index.expr), Expr::Array(_) | Expr::Repeat(_));
-        let base = self.expr(&mut index.expr);
-        let rest = match peel_mut(&mut index.index) {
-            Expr::Range(range) => {
-                let inclusive = matches!(range.limits, RangeLimits::Closed(_));
-                let [start, end] = [&mut range.start, &mut range.end]
-                    .map(|end| end.as_mut().map(|end| self.index_operand(end)));
-                Syntax::Slice(base, (start, end, inclusive))
-            }
-            _ => Syntax::Index(base, self.index_operand(&mut index.index)),
-        };
-        if !is_array {
-            self.check_index(index);
-        }
-        self.check_address_width(index);
-        self.node(index.bracket_token.span.open(), rest)
-    }
-
-    fn reference(&mut self, expr: &mut Expr) -> Node {
+    /// `is_extended` tells that it is what a `let` is given, so that its temporaries last.
+    pub fn reference(&mut self, expr: &mut Expr, is_extended: bool) -> Node {
         let Expr::Reference(reference) = expr else {
-            return self.unsupported(expr);
+            return self.expr(expr);
         };
         let (mutable, of_literal) = (reference.mutability.is_some(), is_literal(&reference.expr));
         if of_literal && !mutable {
@@ -185,60 +164,23 @@ impl Translator<'_> {
             Expr::Array(array) if mutable => array.elems.is_empty(),
             target => !mutable && self.is_constant(target),
         };
+        let original = is_promoted.then(|| reference.clone());
         let place = self.expr(&mut reference.expr);
         if of_literal {
             self.pass_through(&mut reference.expr, "temporary");
         }
-        let span = reference.and_token.span;
-        if is_promoted {
-            // Its literals have become variables, so rustc no longer makes it `'static`.
-            self.pass_through(expr, if mutable { "promoted_mut" } else { "promoted" });
+        let (span, known) = (reference.and_token.span, place.known.borrowed());
+        if let Some(mut original) = original {
+            // Its literals have become variables, so only the original is still `'static`.
+            CastIndices.visit_expr_reference_mut(&mut original);
+            let (support, stop) = (self.context.support, self.context.support.stop());
+            *expr = Expr::Verbatim(match is_extended {
+                true => quote!(if true { #original } else { #stop #expr }),
+                false if mutable => quote!(#support::promoted_mut(#original, #expr)),
+                false => quote!(#support::promoted(#original, #expr)),
+            });
         }
-        self.node(span, Syntax::Borrow(mutable, place))
-    }
-
-    /// `checks` gets the statements that must follow it.
-    fn binary(&mut self, binary: &mut syn::ExprBinary, checks: &mut TokenStream) -> Node {
-        let (op, span) = (binary.op.to_token_stream().to_string(), ends(binary.op).0);
-        let (left, right) = (&mut *binary.left, &mut *binary.right);
-        let rest = match (binary.op, op.strip_suffix('=')) {
-            (BinOp::And(_), _) => Syntax::And(self.expr(left), self.expr(right)),
-            (BinOp::Or(_), _) => Syntax::Or(self.expr(left), self.expr(right)),
-            _ if ["==", "!=", "<", "<=", ">", ">="].contains(&&*op) => {
-                let [left, right] = [left, right].map(|side| self.side(side, (&op, span), checks));
-                Syntax::Binary(op, left, right)
-            }
-            (_, Some(op)) => {
-                let is_variable = matches!(peel(left), Expr::Path(_));
-                let (place, value) = (self.expr(left), self.operand(right, span));
-                let is_generic = !is_variable && self.has_type_parameters();
-                let primitive = is_generic.then(|| self.is_primitive(right));
-                self.check_update(left, right, span);
-                Syntax::Update(op.into(), place, value, primitive)
-            }
-            _ => {
-                let [left, right] = [left, right].map(|side| self.operand(side, span));
-                Syntax::Binary(op, left, right)
-            }
-        };
-        self.node(span, rest)
-    }
-
-    pub fn has_type_parameters(&self) -> bool {
-        let context = self.context;
-        let mut lists = context
-            .owner
-            .into_iter()
-            .chain([&context.signature.generics]);
-        lists.any(|generics| generics.type_params().next().is_some())
-    }
-
-    /// A constant that tells if `value` is a primitive before generics are filled in. That decides
-    /// which side of `a[i] += value` Rust evaluates first.
-    fn is_primitive(&mut self, value: &mut Expr) -> usize {
-        let slot = self.through_slot(value, quote!(mark));
-        let entry = quote!(constant(&(&#slot).is_primitive()));
-        self.skeleton.entry(Table::Constants, entry)
+        self.node(span, Syntax::Borrow(mutable, place)).of(known)
     }
 
     fn assignment(&mut self, assign: &mut syn::ExprAssign) -> Node {
@@ -287,21 +229,20 @@ impl Translator<'_> {
         let parts = parts.iter_mut().map(|expr| part(self, expr));
         Some(Pattern::Sequence(parts.collect()))
     }
-
-    /// A statement that ties `slot` to the type of a variable that has no value yet.
-    pub fn link(&self, variable: &proc_macro2::Ident, slot: &super::slots::Slot) -> syn::Stmt {
-        let link = quote_spanned!(slot.span=> #slot.link(#variable););
-        unreachable_statement(link)
-    }
 }
 
-/// A statement that rustc infers types from, but whose borrows and moves it does not check.
-pub fn unreachable_statement(statement: TokenStream) -> syn::Stmt {
-    syn::parse_quote! {
-        #[allow(unreachable_code)]
-        if false {
-            loop {}
-            #statement
+/// Makes plain Rust of indices that are not of type `usize`.
+struct CastIndices;
+
+impl VisitMut for CastIndices {
+    fn visit_expr_index_mut(&mut self, index: &mut syn::ExprIndex) {
+        visit_mut::visit_expr_index_mut(self, index);
+        let ends = match peel_mut(&mut index.index) {
+            Expr::Range(range) => [range.start.as_deref_mut(), range.end.as_deref_mut()],
+            only => [Some(only), None],
+        };
+        for end in ends.into_iter().flatten() {
+            *end = Expr::Verbatim(quote!((#end) as ::core::primitive::usize));
         }
     }
 }

@@ -5,9 +5,11 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::visit::Visit;
 use syn::{Expr, ExprPath, Lit, Stmt, Type, UnOp};
 
+use super::identity::Identity;
+use super::known::Known;
 use super::skeleton::{Namespace, Table};
 use super::slots::Slot;
-use super::tree::{Node, Syntax};
+use super::tree::{Name, Node, Syntax};
 use super::{SELF, Translator};
 use crate::support::{ends, first_span, last_name, name_of, peel, take, wrap};
 
@@ -20,6 +22,18 @@ pub fn is_literal(expr: &Expr) -> bool {
         }
         Expr::Array(array) => array.elems.iter().all(is_literal),
         _ => false,
+    }
+}
+
+fn known_literal(expr: &Expr) -> Known {
+    match peel(expr) {
+        Expr::Lit(literal) => Known::of_literal(&literal.lit),
+        Expr::Unary(negated) => known_literal(&negated.expr),
+        Expr::Array(array) => {
+            Known::sequence(array.elems.first().map(known_literal).unwrap_or_default())
+        }
+        Expr::Reference(reference) => known_literal(&reference.expr).borrowed(),
+        _ => Known::Nothing,
     }
 }
 
@@ -83,8 +97,14 @@ impl Translator<'_> {
 
     /// Replaces `expr` with `slot.method(expr)`.
     pub fn through_slot(&mut self, expr: &mut Expr, method: TokenStream) -> Slot {
-        let slot = self.slot(first_span(peel(expr)));
-        wrap(expr, |span| quote_spanned!(span=> #slot.#method));
+        self.through_slot_at(first_span(peel(expr)), expr, method)
+    }
+
+    /// The same, for a slot that stands at `span`.
+    pub fn through_slot_at(&mut self, span: Span, expr: &mut Expr, method: TokenStream) -> Slot {
+        let slot = self.slot(span);
+        let loose = slot.loose(TokenStream::new(), self.context.support);
+        wrap(expr, |span| quote_spanned!(span=> #loose.#method));
         slot
     }
 
@@ -108,13 +128,21 @@ impl Translator<'_> {
     /// Moves a literal to a variable outside the checked body. Its uses there give it its type.
     pub fn literal(&mut self, expr: &mut Expr) -> Node {
         let literal = take(crate::support::peel_mut(expr));
-        let span = first_span(&literal);
+        let (span, known) = (first_span(&literal), known_literal(&literal));
+        let identity = match (&known, &literal) {
+            (Known::Scalar, Expr::Lit(number)) => Identity::Literal {
+                is_float: matches!(number.lit, Lit::Float(_)),
+            },
+            _ => Identity::Unique,
+        };
         let name = self
             .declarations
             .variable(span, literal.into_token_stream());
         *expr = Expr::Verbatim(name.to_token_stream());
         let constant = self.constant(name);
         self.node(span, Syntax::Constant(constant))
+            .of(known)
+            .like(identity)
     }
 
     pub fn path(&mut self, path: &mut ExprPath) -> Node {
@@ -125,14 +153,20 @@ impl Translator<'_> {
                 path.path = name.clone().into();
             }
             if let Some(variable) = self.skeleton.resolve(Namespace::Variable, &name) {
-                return self.node(name.span(), Syntax::Local(variable));
+                let known = match variable {
+                    Name::Known(number) => self.variables.get(&number).cloned(),
+                    Name::Ambiguous(_) => None,
+                };
+                return self
+                    .node(name.span(), Syntax::Local(variable))
+                    .of(known.unwrap_or_default());
             }
         }
         let constant = match path.path.get_ident() {
             // Most likely a slip. With the same names in scope, rustc's error for this copy is the
             // same as for the body's, and is shown once.
             Some(name) if !name_of(name).starts_with(char::is_uppercase) => self.scoped(|this| {
-                this.skeleton.mirror_variables(name.span());
+                this.skeleton.mirror_variables();
                 this.constant(&*path)
             }),
             _ => self.constant(&*path),
@@ -147,23 +181,8 @@ impl Translator<'_> {
     }
 
     pub fn inferred_type(&mut self, slot: &Slot) -> usize {
-        let entry = quote_spanned!(slot.span=> inferred(#slot));
+        let entry = quote_spanned!(slot.span=> inferred::<_>(#slot));
         self.skeleton.entry(Table::Types, entry)
-    }
-
-    /// An index or the end of a range, which may be of any integer type.
-    pub fn index_operand(&mut self, expr: &mut Expr) -> Node {
-        if let Expr::Lit(literal) = peel(expr)
-            && let Lit::Int(number) = &literal.lit
-            && number.suffix().is_empty()
-        {
-            return self.length(expr);
-        }
-        let tree = self.expr(expr);
-        let span = first_span(expr);
-        let slot = self.through_slot(expr, quote_spanned!(span=> index));
-        self.indices.push(slot);
-        tree
     }
 
     /// A constant of type `usize`.
@@ -171,7 +190,7 @@ impl Translator<'_> {
         let value = peel(expr);
         let constant = self
             .skeleton
-            .entry(Table::Constants, quote!(length(#value)));
+            .scoped_entry(Table::Constants, quote!(length(#value)));
         self.node(first_span(expr), Syntax::Constant(constant))
     }
 

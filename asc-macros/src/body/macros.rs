@@ -8,18 +8,17 @@ use syn::visit_mut::VisitMut;
 use syn::{Expr, Lit, LitStr, Macro, Pat, Token};
 
 use super::Translator;
-use super::expr::unreachable_statement;
 use super::skeleton::Table;
 use super::tree::{Message, Name, Node, Pattern, Statement, Syntax};
 use crate::role::Role;
-use crate::support::{ShowGroups, ends, last_name, peel};
+use crate::support::{ShowGroups, as_ours, ends, last_name, peel};
 use crate::vf_call::VfCall;
 
 impl Translator<'_> {
     /// The tree of a macro call, and what replaces the call in the checked body, if anything does.
     pub fn macro_call(&mut self, call: &mut Macro) -> (Node, Option<Expr>) {
         let (name, span) = (last_name(&call.path), ends(&call.path).0);
-        let (mut replacement, mut checks) = (None, TokenStream::new());
+        let mut replacement = None;
         let rest = match &*name {
             "asc_vf_call" => self.vf_call(call).map(|(rest, checked)| {
                 replacement = Some(checked);
@@ -27,11 +26,11 @@ impl Translator<'_> {
             }),
             "matches" => self.matches(call),
             "assert" | "assert_eq" | "assert_ne" | "panic" | "unreachable" | "println" => {
-                self.formatting(&name, call, &mut checks)
+                self.formatting(&name, call)
             }
             // As in a release build, these are checked and never run.
             "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => self
-                .formatting(&name["debug_".len()..], call, &mut checks)
+                .formatting(&name["debug_".len()..], call)
                 .map(|_| Syntax::Tuple(Vec::new())),
             "vec" | "format" => Err(syn::Error::new_spanned(
                 &call.path,
@@ -47,10 +46,6 @@ impl Translator<'_> {
             )),
         };
         self.check_macro(&call.path);
-        if !checks.is_empty() {
-            let checks = unreachable_statement(checks);
-            replacement = Some(Expr::Verbatim(quote!({ #call; #checks; })));
-        }
         let rest = rest.unwrap_or_else(|error| {
             self.errors.add(error);
             Syntax::Tuple(Vec::new())
@@ -71,9 +66,10 @@ impl Translator<'_> {
         let slot = self.slot(span);
         let method = Ident::new(if shape.is_some() { "simt" } else { "simd" }, span);
         let target = self.skeleton.entry(Table::Calls, quote!(call(#slot)));
-        let operands = parsed.operands();
+        let (operands, import) = (parsed.operands(), as_ours(path));
+        let slot = slot.loose(TokenStream::new(), self.context.support);
         let checked = quote_spanned!(call.delimiter.span().close()=> #slot.#method(#operands));
-        let checked = quote!({ #[allow(unused_imports)] use #path as _; #checked });
+        let checked = quote!({ use #import as _; #checked });
         let tree = Syntax::Launch(target, shape, arguments);
         Ok((tree, Expr::Verbatim(checked)))
     }
@@ -93,13 +89,7 @@ impl Translator<'_> {
         Ok(Syntax::Match(tree, vec![yes, (Pattern::Any, None, no)]))
     }
 
-    /// `checks` gets the statements that must follow the call.
-    fn formatting(
-        &mut self,
-        name: &str,
-        call: &mut Macro,
-        checks: &mut TokenStream,
-    ) -> syn::Result<Syntax> {
+    fn formatting(&mut self, name: &str, call: &mut Macro) -> syn::Result<Syntax> {
         let span = ends(&call.path).0;
         let mut all = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)?;
         all.iter_mut().for_each(|e| ShowGroups.visit_expr_mut(e));
@@ -123,17 +113,16 @@ impl Translator<'_> {
             }
             [left, right] => {
                 let op = if name == "assert_eq" { "==" } else { "!=" };
+                let (a, b) = (self.expr(left), self.expr(right));
+                let target = self.implementation(op, span, [(left, &a), (right, &b)]);
                 let mut bindings = Vec::new();
-                let [left, right] = [left, right].map(|side| {
-                    let (value, number) = (
-                        self.side(side, (op, span), checks),
-                        self.skeleton.anonymous(),
-                    );
+                let [left, right] = [a, b].map(|value| {
+                    let number = self.skeleton.anonymous();
                     bindings.push(Statement::define(number, value));
                     self.node(span, Syntax::Local(Name::Known(number)))
                 });
-                let condition =
-                    self.node(span, Syntax::Binary(op.into(), left.clone(), right.clone()));
+                let condition = Syntax::Binary(op.into(), left.clone(), right.clone());
+                let condition = self.overloadable(span, target, condition);
                 let colon = if has_message { ": " } else { "" };
                 let before = format!("assertion `left {op} right` failed{colon}");
                 let message = self.message(&before, message)?;
@@ -192,8 +181,9 @@ impl Translator<'_> {
             }
             text = format.into_token_stream();
         }
+        let support = self.context.support;
         let render: TokenStream =
-            quote!(format(#before, |#shown| ::std::format!(#text #(, #passed)*)));
+            quote!(format(#before, |#shown| #support::format!(#text #(, #passed)*)));
         let format = self.skeleton.entry(Table::Formats, render);
         Ok((format, values))
     }

@@ -9,8 +9,12 @@ mod address;
 mod calls;
 mod control;
 mod expr;
+mod hints;
+mod identity;
+mod known;
 mod leaves;
 mod macros;
+mod operator;
 mod pattern;
 mod resolution;
 mod shadow;
@@ -19,20 +23,21 @@ mod slots;
 mod tile_size;
 mod tree;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
-use syn::visit::Visit;
-use syn::visit_mut::VisitMut;
-use syn::{FnArg, Generics, Item, Pat, ReturnType, Signature, Stmt, Type, parse_quote};
+use quote::{format_ident, quote, quote_spanned};
+use syn::{FnArg, Generics, Item, Pat, Signature, Stmt, Type, parse_quote};
 
+use crate::item::signature::{parameter_types, result_type};
 use crate::role::Role;
-use crate::signature::NameElided;
-use crate::support::{Errors, Support, ends, last_name, position};
+use crate::support::{Errors, Support, ends, mentions, name_of, position};
+use hints::Hints;
+use identity::Identities;
+use known::Known;
 use skeleton::{Skeleton, Table};
 use slots::{Declarations, Slot};
-use tree::{Node, Syntax};
+use tree::{Entry, Node, Syntax};
 
 /// What the body belongs to.
 #[derive(Clone, Copy)]
@@ -40,13 +45,35 @@ pub struct Context<'a> {
     pub role: Role,
     pub support: &'a Support,
     pub signature: &'a Signature,
-    /// The generics of the `impl` block, for a method.
-    pub owner: Option<&'a Generics>,
+    pub home: Home<'a>,
 }
 
-/// The name of the `&mut Description` that the generated statements fill in.
-pub fn description() -> Ident {
-    Ident::new("__asc_description", Span::call_site())
+/// Where a function is declared, with the generics of that.
+#[derive(Clone, Copy)]
+pub enum Home<'a> {
+    Alone,
+    Inherent(&'a Generics),
+    /// In a trait, or an `impl` of one.
+    Trait(&'a Generics),
+}
+
+impl<'a> Home<'a> {
+    fn generics(self) -> Option<&'a Generics> {
+        match self {
+            Home::Alone => None,
+            Home::Inherent(generics) | Home::Trait(generics) => Some(generics),
+        }
+    }
+}
+
+/// The holder's parameter: the arguments, if the body is to run.
+pub fn input() -> Ident {
+    format_ident!("__asc_input")
+}
+
+/// The holder's const parameter, which tells whether the body is to run.
+pub fn run() -> Ident {
+    format_ident!("__ASC_RUN")
 }
 
 /// A closure cannot have a parameter called `self`.
@@ -58,18 +85,37 @@ struct Translator<'a> {
     skeleton: Skeleton,
     declarations: Declarations,
     /// The slots of indices, whose types default to `usize` once the body has had its say.
-    indices: Vec<Slot>,
+    indices: Vec<TokenStream>,
     /// The enclosing loops, innermost last.
     loops: Vec<usize>,
     files: Vec<String>,
+    hints: Hints,
+    /// What is known of each variable's type.
+    variables: HashMap<usize, Known>,
     /// The checks of shadows that need no repeating.
     checked: HashSet<String>,
+    identities: Identities,
+    /// A slot with the type of each identity.
+    type_slots: HashMap<usize, Slot>,
+    /// The entry of each operation, by the identity of its result.
+    operations: HashMap<usize, Entry>,
+    /// The same for indices, each with its slot.
+    keys: HashMap<usize, (Slot, Entry)>,
+    /// Unreached statements, to go ahead of the statement that is being translated.
+    ahead: TokenStream,
 }
 
-/// The statements that check `block` and describe it.
-pub fn translate(context: Context, block: &mut syn::Block, errors: &mut Errors) -> TokenStream {
-    RefuseCfg(errors).visit_block(block);
-    address::check_rules(context.signature, block, errors);
+/// The statements that check `block`, and then run it on `input` or describe it.
+pub fn translate(
+    context: Context,
+    block: &mut syn::Block,
+    input: TokenStream,
+    launch_bound: TokenStream,
+    errors: &mut Errors,
+) -> TokenStream {
+    if context.role.kind() == "Simd" {
+        address::check_rules(context.signature, block, errors);
+    }
     let mut translator = Translator {
         context,
         errors,
@@ -78,74 +124,88 @@ pub fn translate(context: Context, block: &mut syn::Block, errors: &mut Errors) 
         indices: Vec::new(),
         loops: Vec::new(),
         files: Vec::new(),
+        hints: Hints::default(),
+        variables: HashMap::new(),
         checked: HashSet::new(),
+        identities: Identities::default(),
+        type_slots: HashMap::new(),
+        operations: HashMap::new(),
+        keys: HashMap::new(),
+        ahead: TokenStream::new(),
     };
-    let (mut patterns, mut types, mut result) = parameters(context.signature);
-    let mut tree = Vec::new();
-    for (pattern, ty) in patterns.iter_mut().zip(&types) {
-        let ty = translator.parameter_type(ty);
-        tree.push((translator.irrefutable(pattern), ty));
+    let (mut patterns, mut parameters, mut lets) = (Vec::new(), Vec::new(), Vec::new());
+    let signature = context.signature;
+    for (input, ty) in signature.inputs.iter().zip(parameter_types(signature)) {
+        let (mut pattern, attributes) = parameter(input);
+        let (known, ty) = (Known::of_type(ty), translator.parameter_type(ty));
+        let identity = translator.identities.of_type(ty);
+        parameters.push((translator.irrefutable(&mut pattern, &known, identity), ty));
+        if !attributes.is_empty() {
+            // Part of a pattern cannot have attributes, and a `let` can.
+            let name = format_ident!("__asc_parameter{}", patterns.len());
+            lets.push(quote!(#(#attributes)* let #pattern = #name;));
+            pattern = parse_quote!(#name);
+        }
+        patterns.push(pattern);
     }
-    let result_type = translator.written_type(&result);
+    let result = result_type(signature);
+    let result_entry = translator.written_type(&result);
 
     // Outside the closure, the skeleton can see these items too.
     let is_item = |statement: &mut Stmt| matches!(statement, Stmt::Item(_));
     let items: Vec<Stmt> = block.stmts.extract_if(.., is_item).collect();
-    let body = translator.block(block);
-    let tree = tree::text(tree, result_type, body);
+    let tree = tree::text(parameters, result_entry, translator.block(block));
+    block.stmts.insert(0, verbatim(quote!(#(#lets)*)));
 
-    // As for a method, an elided lifetime in the result is that of `&self`.
-    if let (Some(_), Some(Type::Reference(this))) =
-        (context.signature.receiver(), types.first_mut())
-    {
-        let lifetime = this.lifetime.get_or_insert_with(|| parse_quote!('this));
-        NameElided(lifetime.clone()).visit_type_mut(&mut result);
-    }
+    let (support, kind, run) = (context.support, context.role.kind(), run());
+    let (name, (file, line)) = (name_of(&signature.ident), position(signature.ident.span()));
     let Translator {
         declarations,
         indices,
         files,
+        mut skeleton,
         ..
     } = translator;
-    let (support, description) = (context.support, description());
-    let lints = context.signature.inputs.iter().map(|input| {
-        let (FnArg::Typed(syn::PatType { attrs, .. })
-        | FnArg::Receiver(syn::Receiver { attrs, .. })) = input;
-        quote!(#(#attrs)*)
-    });
-    let declarations = declarations.finish(support);
-    let skeleton = translator.skeleton.finish();
+    if context.role == Role::SimtVf {
+        skeleton.statement(quote!(launch_bound(const { #launch_bound })));
+    }
+    let (declarations, description, skeleton) = (
+        declarations.finish(support),
+        skeleton::description(),
+        skeleton.finish(),
+    );
+    let defaults = indices
+        .chunks(skeleton::PER_CLOSURE)
+        .map(|chunk| quote!(#(#chunk.default_to_usize();)*));
     quote! {
-        #[allow(unused_imports)]
         use #support::fallbacks::*;
         #(#items)*
         #declarations
-        if false {
-            #[allow(unused_lifetimes, clippy::type_complexity, clippy::unused_unit)]
-            #[allow(clippy::redundant_pattern)]
-            let _: &dyn for<'this> Fn(#(#types),*) -> #result = &move |#(#lints #patterns),*| #block;
+        if #run {
+            return #support::run::<_, #result, _>(#input, move |(#(#patterns,)*)| #block);
         }
-        #(#indices.default_to_usize();)*
-        #description.tree(#tree, &[#(#files),*]);
+        #(let _ = move || { #defaults };)*
+        let mut #description = #support::Description::new::<#support::#kind>((#name, #file, #line), #tree, &[#(#files),*]);
         #skeleton
+        #description.finish()
     }
 }
 
-fn parameters(signature: &Signature) -> (Vec<Pat>, Vec<Type>, Type) {
-    let parameters = signature.inputs.iter().map(|input| match input {
-        FnArg::Typed(parameter) => ((*parameter.pat).clone(), (*parameter.ty).clone()),
+/// A parameter's pattern and attributes.
+fn parameter(input: &FnArg) -> (Pat, &[syn::Attribute]) {
+    match input {
+        FnArg::Typed(parameter) => ((*parameter.pat).clone(), &parameter.attrs),
         FnArg::Receiver(receiver) => {
             let name = Ident::new(SELF, receiver.self_token.span);
             let mutability = receiver.mutability.filter(|_| receiver.reference.is_none());
-            (parse_quote!(#mutability #name), (*receiver.ty).clone())
+            (parse_quote!(#mutability #name), &receiver.attrs)
         }
-    });
-    let (patterns, types) = parameters.unzip();
-    let result = match &signature.output {
-        ReturnType::Default => parse_quote!(()),
-        ReturnType::Type(_, ty) => (**ty).clone(),
-    };
-    (patterns, types, result)
+    }
+}
+
+/// Statements that are passed on as they are.
+fn verbatim(tokens: TokenStream) -> Stmt {
+    Stmt::Expr(syn::Expr::Verbatim(tokens), None)
 }
 
 impl Translator<'_> {
@@ -157,7 +217,8 @@ impl Translator<'_> {
             self.files.push(file);
             self.files.len() - 1
         });
-        Node(file, line, Box::new(syntax))
+        let identity = self.identities.of_syntax(&syntax);
+        Node::new(file, line, syntax).like(identity)
     }
 
     /// Reports a mistake. The tree is then thrown away.
@@ -173,19 +234,67 @@ impl Translator<'_> {
         result
     }
 
-    fn parameter_type(&mut self, ty: &Type) -> usize {
-        if !self.context.role.is_kernel() {
-            return self.written_type(ty);
-        }
-        // Binding the arguments reports a type that cannot be a parameter.
-        let support = self.context.support;
-        let found = quote!(parameter((&#support::Slot::<#ty>::NEW).parameter_type()));
-        self.skeleton.entry(Table::Types, found)
+    /// Takes what `translate` leaves to go ahead, as a statement. It goes where the variables are in
+    /// scope that the translated code sees.
+    fn with_ahead<T>(
+        &mut self,
+        translate: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Option<TokenStream>) {
+        let outer = std::mem::take(&mut self.ahead);
+        let result = translate(self);
+        let ahead = std::mem::replace(&mut self.ahead, outer);
+        (
+            result,
+            (!ahead.is_empty()).then(|| self.context.support.unreached(ahead)),
+        )
     }
 
-    fn written_type(&mut self, ty: &Type) -> usize {
+    /// The tree of an expression that follows new variables, and is not in a block of its own.
+    fn expr_in_new_scope(&mut self, expr: &mut syn::Expr) -> Node {
+        let (node, ahead) = self.with_ahead(|this| this.expr(expr));
+        if let Some(ahead) = ahead {
+            *expr = syn::Expr::Verbatim(quote!({ #ahead; #expr }));
+        }
+        node
+    }
+
+    fn type_parameters(&self) -> impl Iterator<Item = &Ident> {
+        let Context {
+            home, signature, ..
+        } = &self.context;
+        let lists = home.generics().into_iter().chain([&signature.generics]);
+        lists
+            .flat_map(Generics::type_params)
+            .map(|param| &param.ident)
+    }
+
+    fn has_type_parameters(&self) -> bool {
+        matches!(self.context.home, Home::Trait(_)) || self.type_parameters().next().is_some()
+    }
+
+    fn parameter_type(&mut self, ty: &Type) -> Entry {
+        match self.context.role.is_kernel() {
+            // Binding the arguments reports a type that cannot be a parameter.
+            true => self.open_type(ty),
+            false => self.written_type(ty),
+        }
+    }
+
+    /// A type that need not be a `KernelType`, as lowering can take it from a value.
+    fn open_type(&mut self, ty: &Type) -> Entry {
+        let support = self.context.support;
+        let found = quote!(open((&#support::Slot::<#ty>::NEW).described()));
+        self.skeleton.scoped_entry(Table::Types, found)
+    }
+
+    fn written_type(&mut self, ty: &Type) -> Entry {
+        let is_generic =
+            |name: &Ident| name == "Self" || self.type_parameters().any(|own| own == name);
+        if mentions(ty, &is_generic) {
+            return self.open_type(ty);
+        }
         let entry = quote_spanned!(ends(ty).0=> written::<#ty>());
-        self.skeleton.entry(Table::Types, entry)
+        self.skeleton.scoped_entry(Table::Types, entry)
     }
 
     /// An item in an inner block. The skeleton repeats it, which only some items survive.
@@ -201,18 +310,4 @@ impl Translator<'_> {
             }
         }
     }
-}
-
-struct RefuseCfg<'a>(&'a mut Errors);
-
-impl<'a> Visit<'a> for RefuseCfg<'_> {
-    fn visit_attribute(&mut self, attribute: &'a syn::Attribute) {
-        if matches!(&*last_name(attribute.path()), "cfg" | "cfg_attr") {
-            let message = "`#[cfg]` is not supported inside a kernel; put it on the function, or \
-                           branch on a `const`";
-            self.0.on(attribute, message);
-        }
-    }
-
-    fn visit_item(&mut self, _: &'a Item) {}
 }

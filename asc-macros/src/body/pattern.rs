@@ -6,6 +6,8 @@ use syn::{Expr, Lit, Pat, PatIdent, RangeLimits, UnOp};
 
 use super::Translator;
 use super::expr::member_name;
+use super::identity::Identity;
+use super::known::Known;
 use super::skeleton::Namespace;
 use super::tree::{Bound, Mode, Pattern};
 use crate::support::{name_of, peel};
@@ -21,8 +23,31 @@ struct State {
 
 impl Translator<'_> {
     /// A pattern that always matches, in which every name is therefore a binding.
-    pub fn irrefutable(&mut self, pattern: &mut Pat) -> Pattern {
-        self.pattern(pattern, &mut State::default())
+    pub fn irrefutable(&mut self, pattern: &mut Pat, known: &Known, identity: Identity) -> Pattern {
+        let tree = self.pattern(pattern, &mut State::default());
+        self.learn(&tree, known);
+        if let Pattern::Bind(variable, Mode::Value | Mode::Mut, _) = tree {
+            self.identities.define(variable, identity);
+        }
+        tree
+    }
+
+    /// Notes what is known of the variables of `pattern`, which is matched against a `known`.
+    fn learn(&mut self, pattern: &Pattern, known: &Known) {
+        match (pattern, known) {
+            (Pattern::Bind(variable, Mode::Value | Mode::Mut, _), _) => {
+                self.variables.insert(*variable, known.clone());
+            }
+            (Pattern::Sequence(parts), Known::Tuple(types)) => {
+                let parts = parts
+                    .iter()
+                    .take_while(|part| !matches!(part, Pattern::Rest));
+                parts
+                    .zip(&**types)
+                    .for_each(|(part, known)| self.learn(part, known));
+            }
+            _ => {}
+        }
     }
 
     pub fn refutable(&mut self, pattern: &mut Pat, guarded: bool) -> Pattern {
@@ -90,11 +115,10 @@ impl Translator<'_> {
         if name_of(&name.ident).starts_with(char::is_uppercase) {
             return Pattern::Is(self.constant_bound(&name.ident));
         }
-        let tree = self.binding(name, state);
         // With `@ _`, rustc refuses a lower-case constant where we assume a binding.
-        let span = name.ident.span();
-        name.subpat = Some((syn::Token![@](span), syn::parse_quote_spanned!(span=> _)));
-        tree
+        let ident = &name.ident;
+        self.skeleton.code(quote!(match () { #ident @ _ => {} }));
+        self.binding(name, state)
     }
 
     fn binding(&mut self, binding: &mut PatIdent, state: &mut State) -> Pattern {

@@ -1,4 +1,4 @@
-//! Makes rustc refuse a method, index, operator or macro that is the user's own, where the tree
+//! Makes rustc refuse a method, a range index or a macro that is the user's own, where the tree
 //! would take it for the built-in one.
 //!
 //! Each check stands in code that is never reached, and works on a shadow of the user's expression.
@@ -6,24 +6,14 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::{Expr, ExprIndex, UnOp};
+use syn::{Expr, ExprIndex};
 
 use super::Translator;
-use super::expr::unreachable_statement;
 use super::shadow::{check_in_operand, indexed, value_at_root};
 use super::slots::Slot;
 use super::tree::Node;
 use crate::builtin::{Family, Method};
-use crate::support::{ends, last_name, peel, peel_mut, take, wrap};
-
-/// Whether an operand is sure to have built-in operators, its own operands being checked.
-fn is_built_in(operand: &Expr) -> bool {
-    match peel(operand) {
-        Expr::Lit(_) | Expr::Binary(_) | Expr::Cast(_) => true,
-        Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)),
-        _ => false,
-    }
-}
+use crate::support::{as_ours, ends, last_name, ours, peel_mut, take};
 
 impl Translator<'_> {
     /// Has rustc check `statement` once it knows the types in `expr`.
@@ -31,10 +21,13 @@ impl Translator<'_> {
         if statement.is_empty() {
             return;
         }
-        let (value, check) = (take(peel_mut(expr)), unreachable_statement(statement));
+        let (value, check) = (
+            take(peel_mut(expr)),
+            self.context.support.unreached(statement),
+        );
         let (first, last) = ends(&value);
         let support = self.context.support.at(first);
-        let arguments = quote_spanned!(last=> (#value, { #check; }));
+        let arguments = quote_spanned!(last=> (#value, #check));
         *expr = Expr::Verbatim(quote_spanned!(first=> #support::first #arguments));
     }
 
@@ -44,31 +37,34 @@ impl Translator<'_> {
         &self,
         slot: &Slot,
         receiver: &TokenStream,
-        method: &Ident,
+        (method, span): (&Ident, Span),
         Method { family, arguments }: Method,
     ) -> TokenStream {
-        let span = method.span();
+        // Only the `_` that rustc blames stands at the name, so that an editor finds nothing else there.
+        let (hole, method) = (
+            quote_spanned!(method.span()=> _),
+            Ident::new(&method.to_string(), span),
+        );
         let (support, name) = (self.context.support.at(span), Ident::new(family.name, span));
-        if method == "into" {
-            return quote_spanned!(span=> #slot.converts::<_>(&raw const #receiver););
-        }
-        let variable = |name: &str| Ident::new(name, Span::mixed_site().located_at(span));
-        let (scalar, steps) = (variable("_scalar"), ["_a", "_b", "_c"].map(variable));
+        let plain = self.context.support;
+        let variable = |name: &str| Ident::new(name, ours(span));
+        let (scalar, steps) = (
+            variable("__asc_scalar"),
+            ["__asc_a", "__asc_b", "__asc_c"].map(variable),
+        );
         let mut statements = quote_spanned! {span=>
             let (#scalar, #(#steps),*) =
-                #slot.receiver::<#support::family::#name, _, _, _>(&raw const #receiver, 0);
+                #slot.receiver::<#support::family::#name, #hole, _, _>(&raw const #receiver, 0);
         };
         for (probe, step) in family.probes.iter().zip(steps) {
-            let (probe, any) = (Ident::new(probe, span), quote!(#support::any()));
+            let (probe, any) = (Ident::new(probe, Span::call_site()), quote!(#plain::any()));
             let arguments = vec![any; arguments];
-            let call = quote_spanned!(span=> #support::Check.built_in::<_>(#step.#method(#(#arguments),*)));
-            statements.extend(
-                quote!({ #[allow(unused_imports)] use #support::probes::#probe as _; #call; }),
-            );
+            let call = quote_spanned!(span=> #support::Check.built_in::<#hole>(#step.#method(#(#arguments),*)));
+            statements.extend(quote!({ use #plain::probes::#probe as _; #call; }));
         }
         if family.is_in_bounds {
             statements.extend(quote_spanned! {span=>
-                #scalar.__bound().provides::<#support::family::#name, _, _>(#scalar, 0);
+                #scalar.__bound().provides::<#support::family::#name, #hole, _>(#scalar, 0);
             });
         }
         statements
@@ -81,33 +77,34 @@ impl Translator<'_> {
         call: &mut syn::ExprMethodCall,
         receiver: &TokenStream,
         family: &Family,
-    ) -> Option<syn::Stmt> {
-        if !family.is_for_numbers() || !self.needs(family.name, &call.receiver) {
+    ) -> Option<TokenStream> {
+        if !family.is_for_numbers() {
             return None;
         }
-        let span = call.method.span();
+        let (span, hole) = (call.dot_token.span, quote_spanned!(call.method.span()=> _));
         let (support, name) = (self.context.support.at(span), Ident::new(family.name, span));
         let check = quote_spanned! {span=>
-            0f32.__bound().ahead::<#support::family::#name, _, _>(&raw const #receiver, 0).settled();
+            0f32.__bound().ahead::<#support::family::#name, #hole, _>(&raw const #receiver, 0).settled();
         };
         let Some(value) = value_at_root(&mut call.receiver) else {
-            return Some(unreachable_statement(check));
+            return Some(check);
         };
         self.check_after(value, check);
         None
     }
 
     /// Has rustc check `statement` ahead of `expr`.
-    pub fn check_before(&self, expr: &mut Expr, statement: syn::Stmt) {
+    pub fn check_before(&self, expr: &mut Expr, statement: TokenStream) {
         let (first, last) = ends(&*expr);
         let (support, value) = (self.context.support.at(first), take(expr));
-        let arguments = quote_spanned!(last=> ({ #statement; }, #value));
+        let check = self.context.support.unreached(statement);
+        let arguments = quote_spanned!(last=> (#check, #value));
         *expr = Expr::Verbatim(quote_spanned!(first=> #support::second #arguments));
     }
 
-    /// Refuses an index into anything but an array or a slice.
-    pub fn check_index(&mut self, index: &mut ExprIndex) {
-        if self.needs("index", &index.expr) {
+    /// Refuses a range of anything but an array or a slice.
+    pub fn check_sliced(&mut self, index: &mut ExprIndex, whole: &Node) {
+        if self.needs("index", whole) {
             let (span, whole) = (
                 index.bracket_token.span.join(),
                 self.shadow(&mut index.expr),
@@ -116,51 +113,7 @@ impl Translator<'_> {
             let check = quote_spanned! {span=>
                 #support::Check.index::<_, _>(&raw const #whole, &raw const #part);
             };
-            check_in_operand(index, check);
-        }
-    }
-
-    /// An operand of the arithmetic at `operator`, which is refused unless it is built in.
-    pub fn operand(&mut self, expr: &mut Expr, operator: Span) -> Node {
-        let (is_built_in, tree) = (is_built_in(expr), self.expr(expr));
-        if !is_built_in && self.needs("operand", expr) {
-            wrap(expr, |first| {
-                let support = self.context.support.at(first);
-                let check = quote_spanned!(first=> #support::Check);
-                quote_spanned!(operator=> #check.operand::<_>)
-            });
-        }
-        tree
-    }
-
-    /// One side of the comparison `op`. That only borrows it, so `checks` gets the statement that
-    /// refuses it unless the comparison is built in.
-    pub fn side(
-        &mut self,
-        expr: &mut Expr,
-        (op, span): (&str, Span),
-        checks: &mut TokenStream,
-    ) -> Node {
-        let (is_built_in, tree) = (is_built_in(expr), self.expr(expr));
-        let bound = if matches!(op, "==" | "!=") {
-            "equatable"
-        } else {
-            "ordered"
-        };
-        if !is_built_in && self.needs(bound, expr) {
-            let (support, bound) = (self.context.support.at(span), Ident::new(bound, span));
-            let side = self.shadow(expr);
-            checks.extend(quote_spanned!(span=> #support::Check.#bound::<_>(&raw const #side);));
-        }
-        tree
-    }
-
-    /// Refuses `place += value` and its kin, unless the place's operators are built in.
-    pub fn check_update(&mut self, place: &mut Expr, value: &mut Expr, operator: Span) {
-        if self.needs("operand", place) {
-            let (support, place) = (self.context.support.at(operator), self.shadow(place));
-            let check = quote_spanned!(operator=> let _ = #support::Check.operand::<_>(#place););
-            self.check_after(value, check);
+            check_in_operand(index, check, self.context.support);
         }
     }
 
@@ -172,11 +125,10 @@ impl Translator<'_> {
             [_] => None,
             // These two differ only in what they do with a panic's payload.
             [library, _] if library == "core" && last_name(path) == "panic" => return,
-            _ => Some(quote!(use #path;)),
+            _ => Some(as_ours(quote!(use #path;))),
         };
-        let (support, name) = (self.context.support, names.last());
+        let (support, name) = (self.context.support, as_ours(names.last()));
         self.skeleton.code(quote! {
-            #[allow(unused_imports)]
             {
                 #import
                 {

@@ -1,16 +1,20 @@
 //! A *shadow* is a place with the type of an expression, which unreached code can name without
 //! repeating that expression. Everything here takes expressions that are already translated.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprIndex, Stmt, UnOp};
 
 use super::Translator;
-use super::expr::{member_name, unreachable_statement};
-use crate::support::{peel, peel_mut, take};
+use super::identity::Identity;
+use super::operator::key_slot;
+use super::slots::Slot;
+use super::tree::Node;
+use super::verbatim;
+use crate::support::{Support, first_span, peel, peel_mut, take};
 
 /// Has rustc check `statement` once it knows the type of what is indexed.
-pub fn check_in_operand(index: &mut ExprIndex, statement: TokenStream) {
+pub fn check_in_operand(index: &mut ExprIndex, statement: TokenStream, support: &Support) {
     let operand = Stmt::Expr(take(peel_mut(&mut index.index)), None);
     let span = Span::call_site().located_at(index.bracket_token.span.join());
     *index.index = Expr::Block(syn::ExprBlock {
@@ -18,7 +22,13 @@ pub fn check_in_operand(index: &mut ExprIndex, statement: TokenStream) {
         label: None,
         block: syn::Block {
             brace_token: syn::token::Brace(span),
-            stmts: vec![unreachable_statement(statement), operand],
+            stmts: vec![
+                verbatim({
+                    let check = support.unreached(statement);
+                    quote!(#check;)
+                }),
+                operand,
+            ],
         },
     });
 }
@@ -59,7 +69,10 @@ pub fn value_at_root(expr: &mut Expr) -> Option<&mut Expr> {
 
 /// Whether this is a literal that has become a variable.
 fn is_moved_literal(expr: &Expr) -> bool {
-    matches!(expr, Expr::Verbatim(name) if syn::parse2::<Ident>(name.clone()).is_ok())
+    let Expr::Verbatim(tokens) = expr else {
+        return false;
+    };
+    matches!(tokens.clone().into_iter().next(), Some(TokenTree::Ident(name)) if name.to_string().starts_with("__asc_"))
 }
 
 impl Translator<'_> {
@@ -69,6 +82,9 @@ impl Translator<'_> {
                 let base = self.shadow(&mut field.base);
                 let (dot, member) = (field.dot_token, &field.member);
                 return quote!(#base #dot #member);
+            }
+            Expr::Index(index) if let Some(slot) = key_slot(index) => {
+                return quote!((*#slot.element()));
             }
             Expr::Index(index) => return indexed(&self.shadow(&mut index.expr), index),
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
@@ -91,22 +107,44 @@ impl Translator<'_> {
         quote!((*#support::place(#value)))
     }
 
-    /// Whether `check` is still to be made of the type of `expr`. From now on it counts as made.
-    pub fn needs(&mut self, check: &str, expr: &Expr) -> bool {
-        let identity = self.identity(expr);
-        identity.is_none_or(|identity| self.checked.insert(format!("{check} {identity}")))
+    /// A slot with the type of `expr`, which stays a place if it is one.
+    pub fn type_slot(&mut self, expr: &mut Expr, node: &Node) -> Slot {
+        let Identity::Shared(identity) = node.identity else {
+            return self.new_type_slot(expr);
+        };
+        if !self.type_slots.contains_key(&identity) {
+            let slot = self.new_type_slot(expr);
+            self.type_slots.insert(identity, slot);
+        }
+        self.type_slots[&identity].clone()
     }
 
-    /// A text that only expressions of one type share, for a part of a variable.
-    fn identity(&self, expr: &Expr) -> Option<String> {
-        let (whole, step) = match peel(expr) {
-            Expr::Path(path) => return Some(self.variable(path)?.to_string()),
-            Expr::Field(field) => (&field.base, member_name(&field.member)),
-            Expr::Index(index) => (&index.expr, format!("[{}]", stand_in(&index.index))),
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => (&unary.expr, "*".into()),
-            _ => return None,
+    fn new_type_slot(&mut self, expr: &mut Expr) -> Slot {
+        let span = first_span(expr);
+        match peel(expr) {
+            literal if is_moved_literal(literal) => {
+                return Slot::of_literal(literal, span, self.context.support);
+            }
+            Expr::Field(_) | Expr::Index(_) | Expr::Path(_) => {}
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {}
+            _ => return self.through_slot(expr, quote!(mark)),
+        }
+        let (slot, shadow) = (self.slot(span), self.shadow(expr));
+        let link = quote!(#slot.link_place(&raw const #shadow););
+        match value_at_root(expr) {
+            Some(value) => self.check_after(value, link),
+            None => self.ahead.extend(link),
+        }
+        slot
+    }
+
+    /// Whether `check` is still to be made of the type of `node`. From now on it counts as made.
+    pub fn needs(&mut self, check: &str, node: &Node) -> bool {
+        let Identity::Shared(identity) = node.identity else {
+            return true;
         };
-        Some(format!("{} {step}", self.identity(whole)?))
+        let scope = self.skeleton.item_scope();
+        self.checked.insert(format!("{check} {scope} {identity}"))
     }
 
     fn variable(&self, path: &syn::ExprPath) -> Option<usize> {

@@ -10,9 +10,23 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::{Item, UseTree};
 
-use super::description;
 use super::tree::Name;
-use crate::support::name_of;
+use crate::support::{as_ours, name_of};
+
+/// The borrow checker takes quadratic time over one long function, so statements go in closures.
+pub const PER_CLOSURE: usize = 48;
+
+/// The variable that the statements fill in.
+pub fn description() -> Ident {
+    Ident::new("__asc_description", Span::call_site())
+}
+
+/// Whether two names with one spelling are sure to be the same name. Only the `Debug` of a span
+/// shows its hygiene, and if that ever stops, no names are sure to be.
+fn has_same_hygiene(a: Span, b: Span) -> bool {
+    let looks_same = |a: Span, b| format!("{a:?}") == format!("{:?}", a.resolved_at(b));
+    looks_same(a, b) && !looks_same(Span::call_site(), Span::mixed_site())
+}
 
 /// A list in the description.
 #[derive(Clone, Copy)]
@@ -59,7 +73,13 @@ pub struct Skeleton {
     /// The names that each open scope has declared.
     scopes: Vec<Vec<String>>,
     ambiguous: HashSet<String>,
-    bindings: usize,
+    /// The span of each binding.
+    bindings: Vec<Span>,
+    /// The entries that can be used again, by their text.
+    shared: HashMap<String, usize>,
+    /// Tells apart the sets of items that statements see. Each open scope has the one outside it.
+    item_scope: usize,
+    outer_item_scopes: Vec<usize>,
 }
 
 impl Skeleton {
@@ -68,6 +88,30 @@ impl Skeleton {
         self.statement(call);
         self.lengths[table as usize] += 1;
         self.lengths[table as usize] - 1
+    }
+
+    /// As [`Self::entry`], for a call that means the same wherever it is written the same.
+    pub fn shared_entry(&mut self, table: Table, call: TokenStream) -> usize {
+        self.entry_for(call.to_string(), table, call)
+    }
+
+    /// The same, for a call that names the user's items.
+    pub fn scoped_entry(&mut self, table: Table, call: TokenStream) -> usize {
+        self.entry_for(format!("{} {call}", self.item_scope), table, call)
+    }
+
+    fn entry_for(&mut self, key: String, table: Table, call: TokenStream) -> usize {
+        if let Some(&known) = self.shared.get(&key) {
+            return known;
+        }
+        let entry = self.entry(table, call);
+        self.shared.insert(key, entry);
+        entry
+    }
+
+    /// A number that is the same wherever the same items and imports are in scope.
+    pub fn item_scope(&self) -> usize {
+        self.item_scope
     }
 
     /// Adds a method call on the description.
@@ -84,10 +128,12 @@ impl Skeleton {
     pub fn open(&mut self) {
         self.events.push(Event::Open);
         self.scopes.push(Vec::new());
+        self.outer_item_scopes.push(self.item_scope);
     }
 
     pub fn close(&mut self) {
         self.events.push(Event::Close);
+        self.item_scope = self.outer_item_scopes.pop().unwrap_or_default();
         for key in self.scopes.pop().unwrap_or_default() {
             self.meanings.entry(key).or_default().pop();
         }
@@ -95,12 +141,13 @@ impl Skeleton {
 
     /// A number for a variable or label that has no name.
     pub fn anonymous(&mut self) -> usize {
-        self.bindings += 1;
-        self.bindings - 1
+        self.bindings.push(Span::call_site());
+        self.bindings.len() - 1
     }
 
     pub fn bind(&mut self, namespace: Namespace, name: &Ident) -> usize {
         let (key, number) = (namespace.key(name), self.anonymous());
+        self.bindings[number] = name.span();
         self.declare(key.clone(), Some(number));
         self.events.push(Event::Bind(key, name.span(), number));
         number
@@ -121,8 +168,8 @@ impl Skeleton {
             Item::Use(item) => self.import(&item.tree),
             _ => {}
         }
-        let copy = quote!(#[allow(dead_code, unused_imports)] #item);
-        self.events.push(Event::Item(copy));
+        self.events.push(Event::Item(copy_without_lints(item)));
+        self.item_scope = self.events.len();
     }
 
     fn import(&mut self, tree: &UseTree) {
@@ -142,20 +189,23 @@ impl Skeleton {
     }
 
     /// Declares, for the rest of this scope, a variable with the name of each that the body has.
-    pub fn mirror_variables(&mut self, span: Span) {
+    pub fn mirror_variables(&mut self) {
         let is_variable = |meanings: &[Option<usize>]| matches!(meanings, [.., Some(_)]);
         let keys = self.meanings.iter().filter(|(_, all)| is_variable(all));
         let mut names = Vec::from_iter(keys.filter_map(|(key, _)| key.strip_prefix(VARIABLE)));
         names.sort_unstable();
-        let names = names.iter().map(|name| Ident::new_raw(name, span));
-        let mirrors = quote!(#(#[allow(unused, non_snake_case)] let #names = ();)*);
+        let names = names
+            .iter()
+            .map(|name| Ident::new_raw(name, Span::call_site()));
+        let mirrors = quote!(#(let #names = ();)*);
         self.events.push(Event::Item(mirrors));
     }
 
-    /// The number of the variable that `name` means, if only one is spelled so.
+    /// The number of the variable that `name` means, if that is sure.
     pub fn only_binding(&self, name: &Ident) -> Option<usize> {
         match self.meanings.get(&Namespace::Variable.key(name))?[..] {
             [only] => only,
+            [.., Some(last)] if has_same_hygiene(name.span(), self.bindings[last]) => Some(last),
             _ => None,
         }
     }
@@ -166,6 +216,9 @@ impl Skeleton {
         match self.meanings.get(&key)?[..] {
             [] | [.., None] => None,
             [Some(only)] => Some(Name::Known(only)),
+            [.., Some(last)] if has_same_hygiene(name.span(), self.bindings[last]) => {
+                Some(Name::Known(last))
+            }
             _ => {
                 let mirror = Ident::new(&key, name.span());
                 self.ambiguous.insert(key);
@@ -176,36 +229,64 @@ impl Skeleton {
     }
 
     pub fn finish(self) -> TokenStream {
-        // Each open scope's statements, and whether it declares anything.
-        let mut open = Vec::new();
-        let mut current = (TokenStream::new(), false);
+        let (mut open, mut current) = (Vec::new(), Scope::default());
         for event in self.events {
             match event {
                 Event::Open => open.push(std::mem::take(&mut current)),
                 Event::Close => {
-                    let outer = open.pop().unwrap_or_default();
-                    let (inner, declares) = std::mem::replace(&mut current, outer);
-                    current
-                        .0
-                        .extend(if declares { quote!({ #inner }) } else { inner });
+                    let mut inner = std::mem::replace(&mut current, open.pop().unwrap_or_default());
+                    if inner.declared.is_empty() {
+                        current.statements.append(&mut inner.statements);
+                    } else {
+                        let block = inner.declare(TokenStream::new());
+                        current.statements.push(quote!({ #block }));
+                    }
                 }
                 Event::Bind(key, span, number) if self.ambiguous.contains(&key) => {
                     let mirror = Ident::new(&key, Span::call_site().resolved_at(span));
-                    let binding = quote! {
-                        #[allow(non_snake_case, clippy::no_effect_underscore_binding)]
-                        let #mirror = #number;
-                    };
-                    current.0.extend(binding);
-                    current.1 = true;
+                    current.declare(quote!(let #mirror = #number;));
                 }
                 Event::Bind(..) => {}
-                Event::Item(item) => {
-                    current.0.extend(item);
-                    current.1 = true;
-                }
-                Event::Statement(statement) => current.0.extend(statement),
+                Event::Item(item) => _ = current.declare(item),
+                Event::Statement(statement) => current.statements.push(statement),
             }
         }
-        current.0
+        current.declare(TokenStream::new()).clone()
     }
+}
+
+/// The code of one scope.
+#[derive(Default)]
+struct Scope {
+    /// Everything up to the last declaration.
+    declared: TokenStream,
+    statements: Vec<TokenStream>,
+}
+
+impl Scope {
+    /// Appends a declaration, and gives all the code so far.
+    fn declare(&mut self, declaration: TokenStream) -> &TokenStream {
+        let (statements, description) = (std::mem::take(&mut self.statements), description());
+        for chunk in statements.chunks(PER_CLOSURE) {
+            self.declared.extend(match statements.len() > PER_CLOSURE {
+                true => quote!(#description.part(move |#description| { #(#chunk)* });),
+                false => quote!(#(#chunk)*),
+            });
+        }
+        self.declared.extend(declaration);
+        &self.declared
+    }
+}
+
+/// The skeleton's copy of an item, which may well go unused.
+fn copy_without_lints(item: &Item) -> TokenStream {
+    let mut item = item.clone();
+    if let Item::Const(syn::ItemConst { attrs, .. })
+    | Item::Static(syn::ItemStatic { attrs, .. })
+    | Item::Type(syn::ItemType { attrs, .. })
+    | Item::Use(syn::ItemUse { attrs, .. }) = &mut item
+    {
+        crate::item::signature::without_expectations(attrs);
+    }
+    as_ours(item)
 }

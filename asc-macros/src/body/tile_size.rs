@@ -6,8 +6,8 @@ use quote::{quote, quote_spanned};
 use syn::{Expr, ExprCall, ExprPath, PathArguments};
 
 use super::Translator;
-use crate::signature::parameter_names;
-use crate::support::{ends, last_name, mentions};
+use crate::item::signature::parameter_names;
+use crate::support::{as_ours, ends, last_name, mentions};
 
 impl Translator<'_> {
     /// An item cannot see generic parameters, so the launch checks a size that depends on one.
@@ -22,15 +22,22 @@ impl Translator<'_> {
             return;
         };
         let mut parameters = parameter_names(&self.context.signature.generics);
-        parameters.extend(self.context.owner.into_iter().flat_map(parameter_names));
+        parameters.extend(
+            self.context
+                .home
+                .generics()
+                .into_iter()
+                .flat_map(parameter_names),
+        );
         let is_open = |name: &_| parameters.contains(name) || name == "Self" || name == "_";
         if mentions(size, &is_open) {
             return;
         }
         let (support, (first, last)) = (self.context.support, ends(size));
+        let braced = as_ours(size);
         let message = "a tile's size must be a power of two up to 32";
-        let arguments = quote_spanned!(last=> (#support::is_tile_size(#size), #message));
+        let arguments = quote_spanned!(last=> (#support::is_tile_size(#braced), #message));
         let check = quote_spanned!(first=> const _: () = ::core::assert! #arguments;);
-        *block = Expr::Verbatim(quote!({ #[allow(unused_braces)] #check #block }));
+        *block = Expr::Verbatim(quote!({ #check #block }));
     }
 }

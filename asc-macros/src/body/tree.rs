@@ -4,6 +4,9 @@
 
 use std::fmt::Write as _;
 
+use super::identity::Identity;
+use super::known::Known;
+
 /// A position in one of the description's lists.
 pub type Entry = usize;
 
@@ -15,14 +18,38 @@ pub enum Name {
     Ambiguous(Entry),
 }
 
-/// An expression, with the number of its file and its line.
+/// An expression.
 #[derive(Clone)]
-pub struct Node(pub usize, pub u32, pub Box<Syntax>);
+pub struct Node {
+    /// The number of its file, and its line.
+    position: (usize, u32),
+    syntax: Box<Syntax>,
+    /// These two are for the macro, and no part of the text.
+    pub known: Known,
+    pub identity: Identity,
+}
 
 impl Node {
+    pub fn new(file: usize, line: u32, syntax: Syntax) -> Node {
+        Node {
+            position: (file, line),
+            syntax: Box::new(syntax),
+            known: Known::Nothing,
+            identity: Identity::Unique,
+        }
+    }
+
     /// Stands for what has been refused. A tree that has one is thrown away.
     pub fn refused() -> Node {
-        Node(0, 0, Box::new(Syntax::Tuple(Vec::new())))
+        Node::new(0, 0, Syntax::Tuple(Vec::new()))
+    }
+
+    pub fn like(self, identity: Identity) -> Node {
+        Node { identity, ..self }
+    }
+
+    pub fn of(self, known: Known) -> Node {
+        Node { known, ..self }
     }
 }
 
@@ -77,6 +104,7 @@ keywords! {
         Cast "cast"(operand: Node, ty: Entry),
         Assign "assign"(place: Node, value: Node),
         Update "update"(operator: String, place: Node, value: Node, is_primitive: Option<Entry>),
+        Overloadable "overloadable"(target: Entry, operation: Box<Syntax>),
         Call "call"(target: Entry, name: String, arguments: Vec<Node>),
         Method "method"(target: Entry, name: String, receiver: Node, arguments: Vec<Node>),
         Launch "launch"(target: Entry, shape: Option<Vec<Node>>, arguments: Vec<Node>),
@@ -208,7 +236,7 @@ impl Text for Name {
 
 impl Text for Node {
     fn write(&self, text: &mut String) {
-        (self.0, self.1).write(text);
-        self.2.write(text);
+        self.position.write(text);
+        self.syntax.write(text);
     }
 }

@@ -1,10 +1,11 @@
 //! `#[derive(KernelType)]`.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
+use syn::visit::{self, Visit};
 use syn::{Attribute, Data, DataEnum, DeriveInput, Fields, Member, parse_quote};
 
-use crate::support::{Support, mentions, name_of};
+use crate::support::{Support, last_name, mentions, name_of};
 
 pub fn expand(mut input: DeriveInput) -> syn::Result<TokenStream> {
     let support = Support::find();
@@ -39,7 +40,6 @@ pub fn expand(mut input: DeriveInput) -> syn::Result<TokenStream> {
         #[automatically_derived]
         impl #generics #support::KernelType for #name #arguments #clause {
             fn __visit(visitor: #support::Visitor<'_, Self>) -> #support::Visited<Self> {
-                #[allow(unused_imports)]
                 use #support::fallbacks::*;
                 #no_deref
                 #visit
@@ -53,10 +53,6 @@ pub fn expand(mut input: DeriveInput) -> syn::Result<TokenStream> {
         });
     }
     if input.generics.lifetimes().next().is_none() {
-        let mut clause = clause.cloned();
-        if let Some(clause) = &mut clause {
-            clause.predicates.push(parse_quote!(Self: 'static));
-        }
         let name = quote_spanned!(name.span()=> #name #arguments);
         tokens.extend(quote! {
             #[automatically_derived]
@@ -67,7 +63,7 @@ pub fn expand(mut input: DeriveInput) -> syn::Result<TokenStream> {
 }
 
 /// The `repr` attribute that has one of these words.
-fn repr_with<'a>(attributes: &'a [Attribute], words: &[&str]) -> Option<&'a Attribute> {
+pub fn repr_with<'a>(attributes: &'a [Attribute], words: &[&str]) -> Option<&'a Attribute> {
     let mut reprs = attributes.iter().filter(|a| a.path().is_ident("repr"));
     reprs.find(|repr| mentions(repr, &|word| words.iter().any(|wanted| word == wanted)))
 }
@@ -105,4 +101,22 @@ fn enumeration(name: &str, data: &DataEnum, support: &Support) -> syn::Result<To
             (&#support::Slot::<Self>::NEW).equality(),
         )
     })
+}
+
+/// The type parameters that a field holds values of, and not only a `PhantomData`.
+pub fn held_parameters(input: &DeriveInput) -> Vec<&Ident> {
+    struct Finder(Vec<Ident>);
+    impl Visit<'_> for Finder {
+        fn visit_path(&mut self, path: &syn::Path) {
+            if last_name(path) != "PhantomData" {
+                self.0
+                    .extend(path.segments.first().map(|first| first.ident.clone()));
+                visit::visit_path(self, path);
+            }
+        }
+    }
+    let mut finder = Finder(Vec::new());
+    finder.visit_data(&input.data);
+    let names = input.generics.type_params().map(|param| &param.ident);
+    names.filter(|name| finder.0.contains(name)).collect()
 }

@@ -1,193 +1,385 @@
 //! Writes out the functions of an item.
+//!
+//! Each becomes two. The *stub* has the user's name, and returns a `Call` or a `Bound`. The *holder*
+//! has the only copy of the body, and runs it or describes it as its first generic argument says.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Generics, ImplItem, ReturnType, Signature, Type, parse_quote};
+use syn::{Attribute, Generics, ImplItem, ItemImpl, ReturnType, Signature, TraitItem, parse_quote};
 
-use super::launch_bounds;
 use super::parse::{Function, Item, Owner};
-use crate::body::{self, Context};
+use super::signature::{self, NameElided, parameter_types, result_type, tuple};
+use super::{launch_bounds, operator};
+use crate::body::{self, Context, Home};
 use crate::role::Role;
-use crate::signature::{self, Marker, NameElided, ReplaceLifetimes};
-use crate::support::{Errors, Support, name_of, position};
+use crate::support::{Errors, Support, as_ours, ends, mentions, name_of, position};
 
-pub fn item(role: Role, item: Item, errors: &mut Errors) -> TokenStream {
-    let support = Support::find();
+pub fn item(role: Role, item: Item, support: &Support, errors: &mut Errors) -> TokenStream {
     let mut expander = Expander {
         role,
         support,
         errors,
     };
-    let functions = item.functions.into_iter();
-    match item.owner {
-        Owner::None => functions.map(|f| expander.free_function(f)).collect(),
-        Owner::Impl(mut block) => {
-            signature::imply_kernel_type(&mut block.generics, &expander.support);
-            let owner = (&block.generics, &*block.self_ty);
-            let methods = functions.map(|f| expander.method(f, owner)).collect();
+    let Item {
+        mut owner,
+        mut functions,
+    } = item;
+    let generics = match &mut owner {
+        Owner::None => None,
+        Owner::Trait(declared) => Some(&mut declared.generics),
+        Owner::Inherent(block)
+        | Owner::TraitImpl(block)
+        | Owner::Operator(block)
+        | Owner::Derived(block) => Some(&mut block.generics),
+    };
+    for generics in functions
+        .iter_mut()
+        .map(|f| &mut f.signature.generics)
+        .chain(generics)
+    {
+        signature::imply_kernel_type(generics, support);
+    }
+    let functions = functions.into_iter();
+    match owner {
+        Owner::None => functions.map(|f| expander.lone_function(f)).collect(),
+        Owner::Inherent(mut block) => {
+            let home = Home::Inherent(&block.generics);
+            let methods = functions
+                .map(|f| expander.method(f, home, quote!(Self)))
+                .collect();
             block.items.push(ImplItem::Verbatim(methods));
             block.into_token_stream()
         }
+        Owner::Trait(mut declared) => {
+            let (name, arguments) = (&declared.ident, declared.generics.split_for_impl().1);
+            let (home, this) = (
+                Home::Trait(&declared.generics),
+                as_ours(quote!(<Self as #name #arguments>)),
+            );
+            let methods = functions.map(|mut f| {
+                if signature::passes_self(&f.signature) {
+                    let clause = f.signature.generics.make_where_clause();
+                    clause
+                        .predicates
+                        .push(parse_quote!(Self: ::core::marker::Sized));
+                }
+                expander.method(f, home, this.clone())
+            });
+            let methods = methods.collect();
+            declared.items.push(TraitItem::Verbatim(methods));
+            declared.into_token_stream()
+        }
+        Owner::TraitImpl(mut block) => {
+            let home = Home::Trait(&block.generics);
+            let holders = functions.map(|mut f| {
+                let lints = lints(&f.attributes);
+                let holder = expander.holder(&holder_name(&f.signature), &mut f, home);
+                quote!(#lints #holder)
+            });
+            let holders = holders.collect();
+            block.items.push(ImplItem::Verbatim(holders));
+            block.into_token_stream()
+        }
+        Owner::Operator(block) => functions
+            .map(|f| expander.operator(&block, f, true))
+            .collect(),
+        Owner::Derived(block) => functions
+            .map(|f| expander.operator(&block, f, false))
+            .collect(),
     }
+}
+
+/// A holder: its tokens, and the generic arguments that follow its first.
+struct Holder {
+    tokens: TokenStream,
+    arguments: TokenStream,
+    /// Whether its type says nothing of lifetimes, as a kernel's should.
+    is_timeless: bool,
+}
+
+impl ToTokens for Holder {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        self.tokens.to_tokens(tokens);
+    }
+}
+
+/// An `impl` of a trait that lacks the attribute is told that this name is missing.
+fn holder_name(of: &Signature) -> Ident {
+    format_ident!(
+        "__callee_{}",
+        name_of(&of.ident),
+        span = crate::support::ours(of.ident.span())
+    )
+}
+
+/// The attributes that set a lint's level.
+fn lints(attributes: &[Attribute]) -> TokenStream {
+    let levels = ["allow", "warn", "deny", "forbid", "expect"];
+    let is_level = |a: &&Attribute| levels.iter().any(|level| a.path().is_ident(level));
+    attributes
+        .iter()
+        .filter(is_level)
+        .map(ToTokens::to_token_stream)
+        .collect()
 }
 
 struct Expander<'a> {
     role: Role,
-    support: Support,
+    support: &'a Support,
     errors: &'a mut Errors,
 }
 
 impl Expander<'_> {
-    fn free_function(&mut self, mut function: Function) -> TokenStream {
-        let name = format_ident!("__asc_describe");
-        let describe = self.describe(&name, &mut function, None);
-        let marker = Marker::new(&function.signature.generics, None);
-        let mut signature = function.signature;
-        let items = self.marker_items(&marker, &signature, quote!(#name));
-        let rest = match self.role.is_kernel() {
-            true => self.kernel(&mut signature, &marker, &function.launch_bounds),
-            false => self.callee(&mut signature, &marker),
-        };
-        let (attributes, visibility) = (function.attributes, function.visibility);
-        quote! {
-            #(#attributes)*
-            #[allow(clippy::type_complexity)]
-            #visibility #signature { #describe #items #rest }
+    fn lone_function(&mut self, mut function: Function) -> TokenStream {
+        if function
+            .body
+            .as_ref()
+            .is_some_and(|body| signature::names_self(&function.signature, body))
+        {
+            return self.method(function, Home::Inherent(&Generics::default()), quote!(Self));
         }
+        let name = holder_name(&function.signature);
+        let holder = self.holder(&name, &mut function, Home::Alone);
+        self.stub(function, &holder, quote!(#name), Some(&holder))
     }
 
-    /// A nested item cannot see `Self`, so a method's body goes in a hidden sibling.
-    fn method(&mut self, mut method: Function, owner: (&Generics, &Type)) -> TokenStream {
-        let name = format_ident!("__asc_describe_{}", name_of(&method.signature.ident));
-        let describe = self.describe(&name, &mut method, Some(owner.0));
-        let marker = Marker::new(&method.signature.generics, Some(owner));
-        let mut owner = owner.1.clone();
-        ReplaceLifetimes(parse_quote!('_)).visit_type_mut(&mut owner);
-        let mut signature = method.signature;
-        let items = self.marker_items(&marker, &signature, quote!(<#owner>::#name));
-        let rest = self.callee(&mut signature, &marker);
-
-        let (attributes, visibility) = (method.attributes, method.visibility);
-        let is = |attribute: &Attribute, name| attribute.path().is_ident(name);
-        let shared = ["cfg", "allow", "warn", "deny", "forbid", "expect"];
-        let for_body = attributes.iter();
-        let for_body = for_body.filter(|a| shared.iter().any(|name| is(a, *name)));
-        let for_stub = attributes.iter().filter(|a| !is(a, "expect"));
-        quote! {
-            #(#for_stub)*
-            #[allow(clippy::type_complexity, clippy::new_ret_no_self)]
-            #visibility #signature { #items #rest }
-            #(#for_body)* #describe
-        }
+    /// A nested item cannot see `Self`, so a method's holder stands beside it.
+    fn method(&mut self, mut method: Function, home: Home, this: TokenStream) -> TokenStream {
+        signature::without_expectations(&mut method.attributes);
+        let (name, lints) = (holder_name(&method.signature), lints(&method.attributes));
+        let holder = self.holder(&name, &mut method, home);
+        let stub = self.stub(method, &holder, quote!(#this::#name), None);
+        quote!(#stub #[doc(hidden)] #lints #holder)
     }
 
-    /// The function that holds the user's body and fills in its description.
-    fn describe(
-        &mut self,
-        name: &Ident,
-        function: &mut Function,
-        owner: Option<&Generics>,
-    ) -> TokenStream {
-        let signature = &mut function.signature;
-        signature::imply_kernel_type(&mut signature.generics, &self.support);
-        let known_errors = self.errors.count();
-        let context = Context {
-            role: self.role,
-            support: &self.support,
-            signature,
-            owner,
+    /// The twin of an operator's impl, and with `for_host` the ordinary impl, which runs the twin.
+    fn operator(&mut self, block: &ItemImpl, mut method: Function, for_host: bool) -> TokenStream {
+        let Some([original, twin]) = operator::paths(block, self.support) else {
+            return TokenStream::new();
         };
-        let mut body = body::translate(context, &mut function.body, self.errors);
-        if function.is_refused || self.errors.count() > known_errors {
-            body = TokenStream::new();
+        let mut attributes = block.attrs.clone();
+        signature::without_expectations(&mut attributes);
+        signature::without_expectations(&mut method.attributes);
+        let (outer, inner) = (lints(&attributes), lints(&method.attributes));
+        let holder = self.holder(
+            &format_ident!("__body"),
+            &mut method,
+            Home::Trait(&block.generics),
+        );
+        let ((generics, _, clause), this) = (block.generics.split_for_impl(), &block.self_ty);
+        let indexable = operator::indexable(block, self.support);
+        let mut tokens =
+            quote!(#outer impl #generics #twin for #this #clause { #inner #holder } #indexable);
+        if for_host {
+            let values = tuple(signature::simplify_parameters(&mut method.signature));
+            let (items, own, signature) = (&block.items, &method.attributes, &method.signature);
+            // The twin is of `core`'s trait, so this is too, whatever the user's path leads to.
+            let mut written = block.trait_.as_ref().map(|path| path.1.clone());
+            written
+                .iter_mut()
+                .flat_map(|path| &mut path.segments)
+                .for_each(|last| last.arguments = syn::PathArguments::None);
+            let written = as_ours(written);
+            tokens.extend(quote! {
+                #(#attributes)*
+                impl #generics #original for #this #clause {
+                    #(#items)*
+                    #(#own)* #signature {
+                        use #written as _;
+                        <Self as #twin>::__body::<true>(::core::option::Option::Some(#values)).value()
+                    }
+                }
+            });
         }
-        let (generics, _, clause) = signature.generics.split_for_impl();
-        let (support, description) = (&self.support, body::description());
-        quote! {
-            #[allow(clippy::extra_unused_lifetimes, clippy::extra_unused_type_parameters)]
-            fn #name #generics(#description: &mut #support::Description) #clause { #body }
-        }
-    }
-
-    fn marker_items(&self, marker: &Marker, of: &Signature, describe: TokenStream) -> TokenStream {
-        let (support, kind) = (&self.support, self.role.kind());
-        let own = signature::parameter_names(&of.generics);
-        let (name, (file, line)) = (name_of(&of.ident), position(of.ident.span()));
-        let items = quote! {
-            type Kind = #support::#kind;
-            const NAME: &'static str = #name;
-            const POSITION: (&'static str, u32) = (#file, #line);
-            fn describe(description: &mut #support::Description) {
-                #describe::<#(#own),*>(description)
-            }
-        };
-        let mut tokens = marker.declaration();
-        tokens.extend(marker.implement(quote!(#support::Body), items));
         tokens
     }
 
-    /// Makes a callee return a marker of the call, and gives the statements that do so.
-    fn callee(&self, signature: &mut Signature, marker: &Marker) -> TokenStream {
-        let (support, kind, ty) = (&self.support, self.role.kind(), marker.ty());
-        let result = match &signature.output {
-            ReturnType::Default => quote!(()),
-            ReturnType::Type(_, ty) => quote!(#ty),
+    fn holder(&mut self, name: &Ident, function: &mut Function, home: Home) -> Holder {
+        let mut signature = function.signature.clone();
+        let names = signature::parameter_names(&signature.generics);
+        let inferred = vec![quote!(_); signature::name_opaque_types(&mut signature)];
+        signature::name_lifetime_of_self(&mut signature);
+        let is_timeless = self.role.is_kernel()
+            && matches!(home, Home::Alone)
+            && inferred.is_empty()
+            && !signature::bounds_lifetimes(&signature.generics);
+        let (support, kind, input) = (self.support, self.role.kind(), body::input());
+        let (types, result) = (tuple(parameter_types(&signature)), result_type(&signature));
+        let (taken, typed) = match is_timeless {
+            true => (quote!(()), quote!(::core::option::Option::None::<#types>)),
+            false => (types, quote!(#input)),
         };
-        let captures = captures(signature, marker);
-        signature.output = parse_quote!(-> #support::Call<#result, #support::#kind, impl #support::Body #captures>);
-        let parameters = signature::simplify_parameters(signature);
-        let names = parameters.iter().map(|(name, _)| name);
-        quote! {
-            #(#[allow(clippy::used_underscore_binding)] let _ = #names;)*
-            #support::Call::<_, _, #ty>::NEW
+        let known_errors = self.errors.count();
+        let body = function.body.as_mut().map(|block| {
+            let context = Context {
+                role: self.role,
+                support,
+                signature: &signature,
+                home,
+            };
+            let bound = launch_bounds::value(&function.launch_bounds, support);
+            let body = body::translate(context, block, typed, bound, self.errors);
+            match function.is_refused || self.errors.count() > known_errors {
+                true => quote!({ #support::any() }),
+                false => quote!({ #body }),
+            }
+        });
+        let body = body.unwrap_or(quote!(;));
+        let (run, mut generics) = (body::run(), signature.generics);
+        let first = generics.lifetimes().count();
+        generics
+            .params
+            .insert(first, parse_quote!(const #run: ::core::primitive::bool));
+        let (generics, _, clause) = generics.split_for_impl();
+        let names = as_ours(quote!(#(#names,)*));
+        Holder {
+            tokens: quote! {
+                fn #name #generics(#input: ::core::option::Option<#taken>)
+                    -> #support::Outcome<#result, #support::#kind> #clause #body
+            },
+            arguments: quote!(#names #(#inferred),*),
+            is_timeless,
         }
     }
 
-    /// Makes a kernel return its bound arguments, and gives the statements that do so.
+    /// `path` leads to the holder, which may be `nested` in the stub.
+    fn stub(
+        &mut self,
+        mut function: Function,
+        holder: &Holder,
+        path: TokenStream,
+        nested: Option<&Holder>,
+    ) -> TokenStream {
+        let arguments = &holder.arguments;
+        let [run, describe] = [true, false].map(|run| quote!(#path::<#run, #arguments>));
+        // rustc calls a function unused only if it and its signature end where the user's do.
+        let end = match &function.signature.output {
+            ReturnType::Default => function.signature.paren_token.span.close(),
+            ReturnType::Type(_, ty) => ends(ty).1,
+        };
+        let braces = function
+            .body
+            .as_ref()
+            .map_or(end, |body| body.brace_token.span.join());
+        let (result, body) = match self.role.is_kernel() {
+            true => self.kernel(&mut function, holder.is_timeless, describe),
+            false => self.callee(&mut function, run, describe),
+        };
+        let Function {
+            attributes,
+            visibility,
+            mut signature,
+            ..
+        } = function;
+        let close = quote_spanned!(end=> >);
+        signature.output = ReturnType::Type(
+            Default::default(),
+            Box::new(syn::Type::Verbatim(quote!(#result #close))),
+        );
+        let body = quote_spanned!(braces=> { #nested #body });
+        quote!(#(#attributes)* #visibility #signature #body)
+    }
+
+    /// The result type of a callee's stub, but for its last `>`, and its body.
+    fn callee(
+        &self,
+        function: &mut Function,
+        run: TokenStream,
+        describe: TokenStream,
+    ) -> (TokenStream, TokenStream) {
+        let (support, kind, signature) = (self.support, self.role.kind(), &mut function.signature);
+        let has_result =
+            !matches!(result_type(signature), syn::Type::Tuple(unit) if unit.elems.is_empty());
+        // The first spares rustc any code for a callee that the host never calls.
+        for (name, is_wanted) in [("inline", true), ("must_use", has_result)] {
+            if is_wanted && !function.attributes.iter().any(|a| a.path().is_ident(name)) {
+                let name = format_ident!("{name}");
+                function.attributes.push(parse_quote!(#[#name]));
+            }
+        }
+        let (result, values) = (
+            result_type(signature),
+            tuple(signature::simplify_parameters(signature)),
+        );
+        let name = name_of(&signature.ident);
+        let body = match self.role {
+            Role::Callee => quote!(#support::Call::run(#values, #describe, #run)),
+            _ => quote!(#support::Call::refuse(#values, #describe, #name)),
+        };
+        (
+            quote!(#support::Call<#result, #support::#kind, impl #support::Body),
+            body,
+        )
+    }
+
+    /// The same for a kernel.
     fn kernel(
         &mut self,
-        signature: &mut Signature,
-        marker: &Marker,
-        bounds: &[Attribute],
-    ) -> TokenStream {
-        let (support, kind, ty) = (&self.support, self.role.kind(), marker.ty());
-        let bound = launch_bounds::read(bounds, &signature.generics, support, self.errors);
-        let (max_threads, checks) = (bound.value, bound.items);
-        let entry = quote!(const MAX_THREADS: i128 = #max_threads;);
-        let entry = marker.implement(quote!(#support::Entry), entry);
+        function: &mut Function,
+        is_timeless: bool,
+        describe: TokenStream,
+    ) -> (TokenStream, TokenStream) {
+        let (support, kind, signature) = (self.support, self.role.kind(), &mut function.signature);
+        let bounds = &function.launch_bounds;
+        let checks = launch_bounds::check(bounds, &signature.generics, support, self.errors);
+        let max_threads = launch_bounds::value(bounds, support);
 
         let mut name_elided = NameElided(parse_quote!('arguments));
-        for input in &mut signature.inputs {
-            name_elided.visit_fn_arg_mut(input);
-        }
-        let has_lifetime = |name: &Ident| name == "arguments";
-        if crate::support::mentions(&signature.inputs, &has_lifetime) {
+        signature
+            .inputs
+            .iter_mut()
+            .for_each(|input| name_elided.visit_fn_arg_mut(input));
+        let is_declared = signature
+            .generics
+            .lifetimes()
+            .any(|own| own.lifetime.ident == "arguments");
+        let has_elided =
+            parameter_types(signature).any(|ty| mentions(ty, &|name| name == "arguments"));
+        if has_elided && !is_declared {
             signature
                 .generics
                 .params
                 .insert(0, parse_quote!('arguments));
         }
+        let names = signature::simplify_parameters(signature);
         let (mut values, mut types) = (quote!(()), quote!(()));
-        for (name, ty) in signature::simplify_parameters(signature).iter().rev() {
+        let written = Vec::from_iter(parameter_types(signature));
+        for (name, ty) in names.iter().zip(written).rev() {
             values = quote_spanned!(name.span()=> (#name, #values));
-            types = quote!((#ty, #types));
+            types = match mentions(ty, &|word| word == "impl") {
+                true => quote!((impl ::core::marker::Sized, #types)),
+                false => quote!((#ty, #types)),
+            };
         }
-        let captures = captures(signature, marker);
-        signature.output = parse_quote!(-> #support::Bound<#support::#kind, impl #support::Entry #captures, #types>);
-        quote! {
-            #entry
+        let (captures, tied) = match is_timeless {
+            true => {
+                let names = signature::parameter_names(&signature.generics);
+                (
+                    quote!(+ use<#(#names),*>),
+                    quote!(::core::option::Option::None::<()>),
+                )
+            }
+            false => {
+                // An `impl Trait` has no name, so the values give the types.
+                let values = names.iter().map(|name| quote!(#support::like(&#name)));
+                let values = tuple(values);
+                (quote!(), quote!(false.then(|| #values)))
+            }
+        };
+        let (name, (file, line)) = (name_of(&signature.ident), position(signature.ident.span()));
+        let body = quote! {
             #checks
-            #[allow(clippy::used_underscore_binding)]
-            #support::Bound::<_, #ty, _>::new(#values)
-        }
+            #support::Bound::new(
+                #support::marker(#tied, #describe),
+                #values,
+                (#name, #file, #line),
+                const { #max_threads },
+            )
+        };
+        (
+            quote!(#support::Bound<#support::#kind, impl #support::Body #captures, #types),
+            body,
+        )
     }
-}
-
-/// The bound that keeps lifetimes out of a marker.
-fn captures(signature: &Signature, marker: &Marker) -> Option<TokenStream> {
-    let names = marker.names();
-    signature::opaque_types(signature)
-        .is_empty()
-        .then(|| quote!(+ use<#(#names),*>))
 }

@@ -5,8 +5,8 @@ use quote::{quote, quote_spanned};
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Expr, Generics, ItemFn, parse_quote};
 
-use crate::signature::parameter_names;
-use crate::support::{Errors, ShowGroups, Support, ends, last_name, mentions, prepare};
+use super::signature::parameter_names;
+use crate::support::{Errors, ShowGroups, Support, as_ours, ends, last_name, mentions, prepare};
 
 pub const MISPLACED: &str = "`#[launch_bounds]` only applies to a `#[simt_vf]` function";
 
@@ -25,56 +25,57 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     }
 }
 
-/// A function's launch bound.
-pub struct LaunchBound {
-    /// A constant expression of type `i128`.
-    pub value: TokenStream,
-    /// Items for the function's body, which check the bound.
-    pub items: TokenStream,
-}
-
 /// Removes the `#[launch_bounds]` attributes from a list.
 pub fn remove(attributes: &mut Vec<Attribute>) -> Vec<Attribute> {
     let is_bound = |attribute: &mut Attribute| last_name(attribute.path()) == "launch_bounds";
     attributes.extract_if(.., is_bound).collect()
 }
 
-/// The bound that these `#[launch_bounds]` attributes set.
-pub fn read(
+fn threads(attribute: &Attribute) -> Option<Expr> {
+    let mut threads = attribute.parse_args().ok()?;
+    ShowGroups.visit_expr_mut(&mut threads);
+    Some(threads)
+}
+
+/// The bound that these `#[launch_bounds]` attributes set, as a constant of type `i128`.
+pub fn value(attributes: &[Attribute], support: &Support) -> TokenStream {
+    match attributes.first().and_then(threads) {
+        Some(threads) => quote!(#support::integer(#threads) as ::core::primitive::i128),
+        None => quote!(1024),
+    }
+}
+
+/// Items for the function's body, which check its bound.
+pub fn check(
     attributes: &[Attribute],
     generics: &Generics,
     support: &Support,
     errors: &mut Errors,
-) -> LaunchBound {
-    let mut bound = LaunchBound {
-        value: quote!(1024),
-        items: TokenStream::new(),
-    };
+) -> TokenStream {
     let Some((attribute, repeats)) = attributes.split_first() else {
-        return bound;
+        return TokenStream::new();
     };
     for repeat in repeats {
         errors.on(repeat, "a function has only one `#[launch_bounds]`");
     }
-    let path = attribute.path();
-    bound.items = quote!(#[allow(unused_imports)] use #path as _;);
-    let Ok(mut threads) = attribute.parse_args::<Expr>() else {
-        let usage = "give the most threads in a block, as in `#[launch_bounds(256)]`";
-        errors.on(attribute, usage);
-        return bound;
+    let path = as_ours(attribute.path());
+    let mut items = quote!(use #path as _;);
+    let Some(threads) = threads(attribute) else {
+        errors.on(
+            attribute,
+            "give the most threads in a block, as in `#[launch_bounds(256)]`",
+        );
+        return items;
     };
-    ShowGroups.visit_expr_mut(&mut threads);
-    let value = quote!(#support::integer(#threads) as i128);
     // An item cannot see generic parameters, so the launch checks a bound that depends on one.
     let parameters = parameter_names(generics);
-    if !mentions(&threads, &|name| parameters.contains(name)) {
-        let (first, last) = ends(&threads);
+    if !mentions(&threads, &|name| {
+        parameters.contains(name) || name == "Self"
+    }) {
+        let ((first, last), value) = (ends(&threads), value(attributes, support));
         let message = "a launch bound is from 1 to 2048 threads";
         let arguments = quote_spanned!(last=> (#support::is_launch_bound(#value), #message));
-        bound.items.extend(quote_spanned! {first=>
-            const _: () = ::core::assert! #arguments;
-        });
+        items.extend(quote_spanned!(first=> const _: () = ::core::assert! #arguments;));
     }
-    bound.value = value;
-    bound
+    items
 }

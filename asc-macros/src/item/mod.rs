@@ -1,27 +1,45 @@
-//! Kernels, callees and `impl` blocks of callees: parsed, validated, then expanded.
+//! Functions, `impl` blocks and traits: parsed, validated, then expanded.
 
+mod cfg;
+mod derived;
 mod expand;
 pub mod launch_bounds;
+mod operator;
 mod parse;
+pub mod signature;
 mod validate;
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
+use syn::visit_mut::VisitMut;
 
 use crate::role::Role;
-use crate::support::Errors;
+use crate::support::{Errors, ShowGroups, Support, prepare};
 
 pub fn attribute(role: Role, arguments: TokenStream, item: TokenStream) -> TokenStream {
-    let mut errors = Errors::default();
+    let (support, mut errors) = (Support::find(), Errors::default());
     if !arguments.is_empty() {
         errors.on(arguments, "this attribute takes no arguments");
     }
-    let expanded = match parse::item(role, item, &mut errors) {
-        Ok(mut item) => {
-            validate::item(role, &mut item, &mut errors);
-            expand::item(role, item, &mut errors)
-        }
-        Err(unchanged) => unchanged,
+    let mut item = match syn::parse2(prepare(item)) {
+        Ok(item) => item,
+        Err(error) => return error.to_compile_error(),
     };
+    ShowGroups.visit_item_mut(&mut item);
+    if let Some(both) = cfg::split(role, &mut item, &support) {
+        return quote!(#both #errors);
+    }
+    let mut expanded = TokenStream::new();
+    let items = match role {
+        Role::Callee if let Some(impls) = derived::impls(&mut item, &support) => {
+            item.to_tokens(&mut expanded);
+            impls
+        }
+        _ => Vec::from_iter(parse::item(role, item, &mut errors).map_err(|item| expanded = item)),
+    };
+    for mut item in items {
+        validate::item(role, &mut item, &mut errors);
+        expanded.extend(expand::item(role, item, &support, &mut errors));
+    }
     quote!(#expanded #errors)
 }

@@ -1,31 +1,37 @@
-//! Bounds that refuse the user's own operators, `Index` and `Deref`.
+//! Bounds that refuse the user's own orderings, range indices and `Deref`.
 
 use std::ops::Deref;
 
-use crate::private::Slot;
 use crate::private::slot::never_run;
+use crate::private::{Description, Implementation, Slot};
 
-#[diagnostic::on_unimplemented(
-    message = "kernels have no `==` or `!=` for `{Self}`",
-    label = "not a number, `bool` or enum, nor an array or tuple of them",
-    note = "a kernel cannot call an `impl PartialEq`; compare the parts, or write a method in a \
-            `#[callee]` `impl` block"
-)]
+/// A type whose `==` is built in.
 pub trait Equatable {}
 
-#[diagnostic::on_unimplemented(
-    message = "kernels do not have this operator for `{Self}`",
-    label = "not a number, `bool`, `Vector` or `Mask`",
-    note = "a kernel cannot call an `impl Add`, `impl PartialOrd` and so on; use the parts, or \
-            write a method in a `#[callee]` `impl` block"
-)]
+/// A type whose other operators are built in too.
 pub trait Operand: Equatable {}
 
 #[diagnostic::on_unimplemented(
-    message = "kernels cannot index `{Whole}`",
-    label = "not an array or a slice",
-    note = "a kernel cannot call an `impl Index`; index a field, or write a method in a \
+    message = "kernels have no `<`, `<=`, `>` or `>=` for `{Self}`",
+    label = "not a number or `bool`, nor an array or tuple of them",
+    note = "a kernel cannot call an `impl PartialOrd`; compare the parts, or write a method in a \
             `#[callee]` `impl` block"
+)]
+pub trait Ordered<R: ?Sized> {}
+
+#[diagnostic::do_not_recommend]
+impl<L: Operand + ?Sized, R: Operand + ?Sized> Ordered<R> for L {}
+
+impl Description {
+    pub fn ordering<L: Ordered<R> + ?Sized, R: ?Sized>(&mut self, _: Slot<L>, _: Slot<R>) {
+        self.operator(Implementation::BUILT_IN);
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "kernels cannot index `{Whole}` with a range",
+    label = "not an array or a slice",
+    note = "index a field, or write a method in a `#[callee]` `impl` block"
 )]
 pub trait PartOf<Whole: ?Sized> {}
 
@@ -41,19 +47,10 @@ impl<S: Sequence + ?Sized> Sequence for &mut S {}
 // A `Vec` is refused where it enters the kernel, and needs no error at each use.
 impl<T> Sequence for Vec<T> {}
 
-/// These are methods because rustc then blames a `_` among their generic arguments. Both sides of
-/// an operator put theirs at the operator, and so share one error.
+/// These are methods because rustc then blames a `_` among their generic arguments.
 pub struct Check;
 
 impl Check {
-    pub fn operand<T: Operand>(self, value: T) -> T {
-        value
-    }
-
-    pub fn equatable<T: Equatable + ?Sized>(self, _: *const T) {}
-
-    pub fn ordered<T: Operand + ?Sized>(self, _: *const T) {}
-
     /// The bound is on the part, which has no type where rustc has an error of its own.
     pub fn index<W: ?Sized, Part: PartOf<W> + ?Sized>(self, _: *const W, _: *const Part) {}
 

@@ -90,9 +90,9 @@ impl<Target> Slot<Target> {
 #[diagnostic::on_unimplemented(
     message = "this method of `{Self}` cannot be called from a kernel",
     label = "a plain Rust function",
-    note = "if it is your own, put it in an inherent `impl` block marked `#[callee]`, \
+    note = "if it is your own, put it in an `impl` block marked `#[callee]`, \
             `#[simt_callee]` or `#[simd_callee]`, or make it a function with such a mark",
-    note = "a type parameter has only the methods of `Int` or `Float`",
+    note = "a type parameter has the methods of `Int`, `Float` and of traits with such a mark",
     note = "if it is a built-in method behind a reference, dereference that with `*`"
 )]
 pub trait Callable<Target, Family, Steps, Quiet> {}
@@ -107,20 +107,6 @@ impl<R: ?Sized, F, K, D, G, Q> Callable<Builtin<(), K, D, G>, F, Steps, Q> for R
 impl<R: Receiver<F, S> + ?Sized, F, S, Q> Callable<Untyped, F, S, Q> for R {}
 #[diagnostic::do_not_recommend]
 impl<R: Receiver<Cast, S> + ?Sized, T, S, Q> Callable<Typed<T>, Cast, S, Q> for R {}
-
-impl<T> Slot<Typed<T>> {
-    /// `Into` applies to every type, so only a bound can beat it, and two such bounds would clash.
-    pub fn converts<R: Into<T> + Converts<T>>(self, _: *const R) {}
-}
-
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot convert `{Self}` into `{T}`",
-    note = "`into` is for numbers; where the result is a type parameter, use `cast`"
-)]
-pub trait Converts<T> {}
-
-#[diagnostic::do_not_recommend]
-impl<R: Bits, T: Concrete> Converts<T> for R {}
 
 /// A scalar that is not a type parameter.
 pub trait Concrete {}

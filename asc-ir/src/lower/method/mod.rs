@@ -11,19 +11,19 @@ mod int;
 mod overflow;
 mod slice;
 
+use super::path::Usage;
 use super::{Lowered, Lowering, Num, Place, Val, refuse};
 use crate::tree::Operator;
 use crate::types::{Scalar, Type};
 use crate::{BinaryOp, Expr, FaultKind, Op, Value};
 
-/// Whether the function item whose type has the name `item` is the `name` that we know.
-pub(super) fn is_known_item(item: &str, name: &str) -> bool {
-    // A trait's method is `<Type as Trait>::name`, and the trait decides.
-    let owner = item.rsplit_once(" as ").map_or(item, |(_, owner)| owner);
-    let crates = ["core::", "std::", "half::", "asc_vf::"];
-    let rest = owner.split_once(&format!("::{name}")).map(|parts| parts.1);
-    crates.iter().any(|prefix| owner.starts_with(prefix))
-        && rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('<'))
+/// What a built-in method does with its receiver.
+pub(super) fn receiver_usage(name: &str) -> Usage {
+    let changes = ["as_mut_slice", "copy_from_slice", "fill", "reverse", "swap"];
+    match changes.contains(&name) || name.ends_with("_mut") {
+        true => Usage::Change,
+        false => Usage::Read,
+    }
 }
 
 /// Lowers a call. `result` is given where the arguments do not settle it.
@@ -37,6 +37,7 @@ pub(super) fn lower(
     let is_method = receiver.is_some();
     let first = match receiver {
         Some(receiver) => receiver,
+        None if let ("default", Some(ty)) = (name, result) => return default(cx, ty),
         None if arguments.is_empty() => return unknown(name, &Type::unit()),
         None => Place::of(arguments.remove(0)),
     };
@@ -68,6 +69,22 @@ pub(super) fn lower(
     match lowered {
         Some(value) if result.is_none_or(|ty| value.ty.unify(ty).is_some()) => Ok(value),
         _ => unknown(name, first.ty()),
+    }
+}
+
+/// The default of a type whose `Default` is `core`'s.
+fn default(cx: &mut Lowering, ty: &Type) -> Lowered<Val> {
+    fn is_zero(ty: &Type) -> bool {
+        match ty {
+            Type::Scalar(_) => true,
+            Type::Array(element, _) => is_zero(element),
+            Type::Reference { target, .. } => matches!(**target, Type::Slice(_)),
+            _ => ty.is_tuple() && ty.parts().all(is_zero) || *ty == Type::phantom(),
+        }
+    }
+    match is_zero(ty) {
+        true => cx.placeholder(ty),
+        false => unknown("default", ty),
     }
 }
 
