@@ -1,4 +1,4 @@
-//! What is known of the bits of an integer or `Bool`, read as an unsigned number.
+//! What is known of the bits of a value, read as an unsigned number.
 
 use asc_ir::{
     BinaryOp, CompareOp, Expr, Kernel, LOCKSTEP_LANES, Mode, Threads, Ty, UnaryOp, Value, WARP_SIZE,
@@ -62,7 +62,9 @@ impl Facts {
         let ty = kernel.result_ty(&expr);
         let is_exact = |value| !kernel.ty(value).is_float();
         match expr {
+            Expr::Unary(UnaryOp::Abs, _) if ty.is_float() => Facts::within(all_bits(ty) >> 1),
             _ if !ty.is_int() && ty != Ty::Bool => Facts::any(ty),
+            Expr::Bitcast(_, a) if !is_exact(a) => facts(a),
             Expr::ThreadIdx(axis) => Facts::between(0, extents.last_thread[usize::from(axis)]),
             Expr::Lane => Facts::between(0, extents.last_lane),
             Expr::Ballot(_) => Facts::between(0, u64::MAX >> (63 - extents.last_lane)),

@@ -52,7 +52,9 @@ pub fn connect(b: &mut Builder, layout: &Layout, body: &mut [Stmt], bundles: &[P
     for_each_region(body, &mut |region| crossing.import_values(b, region));
     assigned.retain(|var| users[var] > 1);
     let mut carried = FxHashSet::default();
-    for_each_region(body, &mut |region| find_carried(&region.body, &mut FxHashSet::default(), &mut carried));
+    for_each_region(body, &mut |region| {
+        find_carried(&region.body, &mut FxHashSet::default(), &mut carried)
+    });
     let scratch = FxHashSet::from_iter(assigned.difference(&carried).copied());
     for_each_region(body, &mut |region| give_own_copies(b, region, &scratch));
     assigned.retain(|var| carried.contains(var));
@@ -82,13 +84,19 @@ fn find_carried(body: &[Stmt], written: &mut FxHashSet<Var>, carried: &mut FxHas
         match stmt.op {
             Op::Set(var, _) => _ = written.insert(var),
             Op::Let(_, Expr::Get(var)) if !written.contains(&var) => _ = carried.insert(var),
-            Op::If { ref then, ref otherwise, .. } => {
+            Op::If {
+                ref then,
+                ref otherwise,
+                ..
+            } => {
                 let mut in_then = written.clone();
                 find_carried(then, &mut in_then, carried);
                 find_carried(otherwise, written, carried);
                 written.retain(|var| in_then.contains(var));
             }
-            ref op => op.bodies().for_each(|body| find_carried(body, &mut written.clone(), carried)),
+            ref op => op
+                .bodies()
+                .for_each(|body| find_carried(body, &mut written.clone(), carried)),
         }
     }
 }
@@ -97,8 +105,12 @@ fn find_carried(body: &[Stmt], written: &mut FxHashSet<Var>, carried: &mut FxHas
 fn give_own_copies(b: &mut Builder, region: &mut Threads, vars: &FxHashSet<Var>) {
     let mut copies = FxHashMap::default();
     asc_ir::walk_mut(&mut region.body, &mut |stmt| {
-        if let Op::Set(var, _) | Op::Let(_, Expr::Get(var)) = &mut stmt.op && vars.contains(var) {
-            *var = *copies.entry(*var).or_insert_with(|| b.new_var(b.kernel.vars[*var]));
+        if let Op::Set(var, _) | Op::Let(_, Expr::Get(var)) = &mut stmt.op
+            && vars.contains(var)
+        {
+            *var = *copies
+                .entry(*var)
+                .or_insert_with(|| b.new_var(b.kernel.vars[*var]));
         }
     });
 }

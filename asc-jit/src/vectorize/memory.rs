@@ -177,7 +177,7 @@ impl Vectorizer<'_> {
         self.note_access(pointer, false, Access::Contiguous);
         let vector = Type::vector(elem_of(ty));
         let whole = |this: &mut Self| {
-            this.prefetch(pointer, ty, places[0].0);
+            this.prefetch(pointer, ty, &places, false);
             this.order_access(pointer, ty, false);
             this.build(places.len(), |b, piece| match places[piece] {
                 (_, mask) if b.is_all(mask, 0) => b.constant(vector, 0),
@@ -190,11 +190,22 @@ impl Vectorizer<'_> {
         self.usually_one(possible, whole, |this| this.load_each(ty, pointer, 0))
     }
 
-    fn prefetch(&mut self, pointer: Value, ty: Ty, first: Address) {
-        if self.gang().prefetches && !self.is_in_frame(pointer) && self.is_contiguous(pointer, ty) {
-            for line in (0..self.gang().lanes * ty.bytes()).step_by(CACHE_LINE) {
+    fn prefetch(&mut self, pointer: Value, ty: Ty, places: &[(Address, Reg)], writes: bool) {
+        if !self.gang().prefetches || self.is_in_frame(pointer) {
+            return;
+        }
+        if !self.is_contiguous(pointer, ty) {
+            // The gang spans the rows of a narrow block, and the next blocks carry on along each.
+            let per_line = CACHE_LINE / (self.b.lanes_of(elem_of(ty)) * ty.bytes()) as usize;
+            for (address, _) in places.iter().step_by(per_line) {
                 self.b
-                    .push(Inst::Prefetch(first.plus(PREFETCH_BYTES + line as i32)));
+                    .push(Inst::Prefetch(address.plus(2 * CACHE_LINE as i32)));
+            }
+        } else if !writes {
+            for line in (0..self.gang().lanes * ty.bytes()).step_by(CACHE_LINE) {
+                self.b.push(Inst::Prefetch(
+                    places[0].0.plus(PREFETCH_BYTES + line as i32),
+                ));
             }
         }
     }
@@ -215,6 +226,7 @@ impl Vectorizer<'_> {
             return self.scatter(&group);
         };
         self.note_access(pointer, true, Access::Contiguous);
+        self.prefetch(pointer, ty, &places, true);
         let whole = |this: &mut Self| {
             let pieces = this.stored_bits(value);
             let store = |this: &mut Self, is_masked: bool| {
