@@ -8,20 +8,22 @@ impl Values<'_> {
     /// Rewrites the `Div` or `Rem` of `a` by `divisor`, whose bits are above one.
     pub(super) fn divide(&mut self, op: BinaryOp, ty: Ty, a: Value, divisor: u64) -> Option<Value> {
         let is_small = self.facts(a).max.max(divisor) <= u32::MAX.into();
-        if ty.bits() < 32 || !is_small {
+        let is_shift = ty == Ty::I64 && divisor.is_power_of_two() && (divisor as i64) > 0;
+        if ty.bits() < 32 || !(is_small || is_shift) {
             return None;
         }
         if !self.switches.divide {
             self.has_division = true;
             return None;
         }
-        if ty.bits() == 64 {
+        if ty.bits() == 64 && is_small {
             let narrow = self.cast(Ty::U32, a);
             let result = self.binary_imm(op, narrow, divisor);
             return Some(self.cast(ty, result));
         }
         let quotient = match ty {
             Ty::I32 => self.signed_quotient(a, divisor as i32),
+            Ty::I64 => self.shift_towards_zero(a, divisor),
             _ => self.unsigned_quotient(a, divisor, self.facts(a).max),
         };
         if op == Div {
@@ -29,6 +31,14 @@ impl Values<'_> {
         }
         let multiple = self.binary_imm(Mul, quotient, divisor);
         Some(self.binary(Sub, a, multiple))
+    }
+
+    /// `a / divisor` for an `I64` and a power of two.
+    fn shift_towards_zero(&mut self, a: Value, divisor: u64) -> Value {
+        let sign = self.binary_imm(Shr, a, 63);
+        let bias = self.binary_imm(And, sign, divisor - 1);
+        let biased = self.binary(Add, a, bias);
+        self.binary_imm(Shr, biased, divisor.ilog2().into())
     }
 
     /// Divides the magnitudes, and restores the sign.

@@ -40,7 +40,7 @@ pub struct Assumptions<'a> {
     pub(super) path: Value,
     /// The conditions that a check demands.
     pub(super) checked: FxHashSet<Value>,
-    /// The integers that go into an address.
+    /// The integers that go into an address or a loop's bounds.
     pub(super) indices: FxHashSet<Value>,
     pub(super) counters: Vec<Counter>,
     decided: FxHashMap<Value, bool>,
@@ -99,6 +99,7 @@ impl<'a> Assumptions<'a> {
         walk(body, &mut |stmt| match stmt.op {
             Op::Check { ok, .. } => self.note_checked(ok),
             Op::Let(_, Expr::Offset(_, bytes)) => self.note_index(bytes),
+            Op::Loop(_, ref trip) => trip.iter().for_each(|stmt| self.note_bounds(&stmt.op)),
             _ => {}
         });
         self.statements(body, None);
@@ -118,6 +119,16 @@ impl<'a> Assumptions<'a> {
             && let Some(expr @ Expr::Binary(BinaryOp::And, ..)) = self.ranges.definitions.get(ok)
         {
             expr.for_each_operand(|part| self.note_checked(part));
+        }
+    }
+
+    /// A loop's bounds decide its counter, and whether neighbouring threads leave together.
+    fn note_bounds(&mut self, op: &Op) {
+        if let Op::If { cond, then, .. } = op
+            && final_break(then).is_some()
+            && let Some(test @ Expr::Compare(..)) = self.ranges.definitions.get(*cond)
+        {
+            test.for_each_operand(|bound| self.note_index(bound));
         }
     }
 

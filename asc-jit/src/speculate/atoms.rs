@@ -154,6 +154,10 @@ impl<'a> Atoms<'a> {
         self.infos.push(Info { kind, limits })
     }
 
+    pub fn is_span(&self) -> bool {
+        self.span.is_some()
+    }
+
     pub fn is_free(&self, atom: Atom) -> bool {
         matches!(self.infos[atom].kind, Kind::Free(..))
     }

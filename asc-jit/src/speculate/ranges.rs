@@ -29,6 +29,8 @@ pub struct Sources {
     pub thread: bool,
     pub block: bool,
     pub trip: bool,
+    /// The block's position, or anything else that is only known at run time.
+    pub is_far: bool,
     /// Something that the guard cannot foresee, so that its bounds may be far too wide.
     pub data: bool,
     /// It falls as blocks or trips go on, like the count of what is left to do.
@@ -41,6 +43,7 @@ impl Sources {
             thread: self.thread | other.thread,
             block: self.block | other.block,
             trip: self.trip | other.trip,
+            is_far: self.is_far | other.is_far,
             data: self.data | other.data,
             shrinks: self.shrinks | other.shrinks,
         }
@@ -190,7 +193,11 @@ impl<'a> Ranges<'a> {
             .get(value)
             .filter(|_| !(self.reach.outside)(value));
         let Some(expr) = inside else {
-            return Sources::default();
+            let is_far = self.constant(value).is_none();
+            return Sources {
+                is_far,
+                ..Sources::default()
+            };
         };
         let is_stable = self.reach.stable_reads.contains(&value);
         let is_foreseen = is_stable || self.invariant(value).is_some();
@@ -198,6 +205,7 @@ impl<'a> Ranges<'a> {
             thread: matches!(expr, Expr::ThreadIdx(_) | Expr::Lane),
             block: matches!(expr, Expr::BlockIdx(_)),
             trip: is_stable,
+            is_far: matches!(expr, Expr::BlockIdx(_) | Expr::Param(_)) || !expr.is_pure(),
             data: !is_foreseen && (!expr.is_pure() || self.ty(value).is_float()),
             shrinks: matches!(expr, Expr::Binary(BinaryOp::Sub, _, taken) if self.sources(taken).moves()),
         };
@@ -206,6 +214,11 @@ impl<'a> Ranges<'a> {
         }
         if matches!(expr, Expr::Binary(BinaryOp::Rem | BinaryOp::And, ..)) {
             (sources.block, sources.trip) = (false, false);
+        }
+        // A block takes in whole periods, edges and all. That is for the guards of its spans.
+        if let Expr::Binary(BinaryOp::Rem, _, period) = expr {
+            sources.data |=
+                sources.thread && !self.atoms.is_span() && self.constant(period).is_none();
         }
         self.sources.insert(value, sources);
         sources

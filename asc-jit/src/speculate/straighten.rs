@@ -6,7 +6,7 @@
 //!
 //! The span ends where the column reaches `w`.
 
-use asc_ir::{BinaryOp, Expr, Ty, UnaryOp, Value};
+use asc_ir::{BinaryOp, CompareOp, Expr, Ty, UnaryOp, Value};
 
 use super::assume::{Assumptions, Cover};
 use super::atoms::{LARGEST_POINT, Range};
@@ -14,6 +14,8 @@ use super::guard::Claim;
 
 /// Spans shorter than this cost more than they save.
 const SHORTEST_PERIOD: i128 = 8;
+/// In a row up to this long, the threads at an edge are too many to leave to a slower version.
+const LONGEST_UNROLLED_ROW: i128 = 128;
 /// A constant period up to here that is a power of two is seen in the lanes of aligned gangs.
 pub const LONGEST_ALIGNED_PERIOD: u64 = 32;
 
@@ -64,8 +66,19 @@ impl Assumptions<'_> {
             (a, b)
         };
         let sources = self.ranges.sources(moving);
-        let crosses_grid = sources.thread && sources.moves() && !sources.data;
+        let is_local =
+            self.ranges.constant(edge).is_some() && !sources.is_far && self.is_row_short();
+        let crosses_grid = sources.thread && sources.moves() && !sources.data && !is_local;
         (crosses_grid && self.ranges.invariant(edge).is_some()).then_some((moving, edge))
+    }
+
+    /// Whether the gangs of a row will be laid out one by one, each with its positions as constants.
+    fn is_row_short(&self) -> bool {
+        let width = self
+            .ranges
+            .shape
+            .and_then(|shape| self.ranges.constant(shape[0]));
+        width.is_some_and(|width| width <= LONGEST_UNROLLED_ROW)
     }
 
     /// Does an index's arithmetic in 64 bits, where its parts can be told apart and hoisted.
@@ -108,8 +121,10 @@ impl Assumptions<'_> {
                     LONGEST_ALIGNED_PERIOD
                 }
         };
-        if slope != 0 && constant.is_some_and(is_too_short) {
-            return None;
+        if let Some(period) = constant.filter(|&period| slope != 0 && is_too_short(period)) {
+            let divides = matches!(op, BinaryOp::Div | BinaryOp::Rem | BinaryOp::Shr);
+            (divides && period.is_power_of_two() && self.indices.contains(&value)).then_some(())?;
+            return self.align_period(ty, rises, &range, period);
         }
 
         let start = Range {
@@ -172,6 +187,49 @@ impl Assumptions<'_> {
         }
         self.ranges.set(value, straight.sum.clone().into());
         Some(self.rebuild(&straight, ty))
+    }
+
+    /// The quotient or remainder of `range` by a short `period`, for a span that starts where one does.
+    /// What is left to divide is the thread's place, whose low bits are known in each lane.
+    fn align_period(
+        &mut self,
+        ty: Ty,
+        is_remainder: bool,
+        range: &Range,
+        period: u64,
+    ) -> Option<Value> {
+        let atoms = &mut self.ranges.atoms;
+        let (steps, start) = range.sum.split(|atom| !atoms.is_point(atom));
+        let phase = start.constant.rem_euclid(period.into());
+        let start = Range {
+            sum: start.offset(-phase),
+            valid: range.valid,
+        };
+        let is_natural = atoms.at_least_zero(&start);
+        let (first, guard) = (atoms.value(&start.sum), &mut atoms.guard);
+        let [zero, mask, bits] =
+            [0, period - 1, period.ilog2().into()].map(|number| guard.int(number.into()));
+        let low = guard.binary(BinaryOp::And, first, mask);
+        let is_aligned = guard.compare(CompareOp::Eq, low, zero);
+        let is_aligned = guard.holds(is_aligned);
+        let holds = guard.and(is_natural, is_aligned);
+        self.assume(holds).then_some(())?;
+
+        let rest = self.ranges.atoms.rebuild(&steps.offset(phase));
+        let guard = self.ranges.guard();
+        let result = if is_remainder {
+            guard.b.binary_imm(BinaryOp::And, rest, period - 1)
+        } else {
+            let whole = guard.binary(BinaryOp::Shr, first, bits);
+            let whole = guard.export(whole);
+            let whole = guard.b.cast(Ty::U64, whole);
+            let part = guard
+                .b
+                .binary_imm(BinaryOp::Shr, rest, period.ilog2().into());
+            guard.b.add(whole, part)
+        };
+        self.gains.bends += usize::from(ty.is_signed());
+        Some(self.ranges.guard().b.cast(ty, result))
     }
 
     /// The period of `op` with `b`, which is `operand` in the guard, and whether the result rises through it.

@@ -1,6 +1,8 @@
 //! The loops that take a region's threads a gang at a time.
 
-use asc_ir::{Expr, Mode, Op, Threads, any_stmt, statement_count, walk};
+use asc_ir::{Expr, Mode, Op, Threads, Value, any_stmt, statement_count, walk};
+
+use rustc_hash::FxHashSet;
 
 use super::cost::{GangSize, has_single_remainder};
 use super::notes::Note;
@@ -11,7 +13,7 @@ use crate::lanes::{Binary, Calc, Cold, Compare, Conversion, Elem, Flow, Reg};
 /// A region with more statements is lowered once, with a mask, if its rows end in part of a gang.
 const LARGEST_COPIED: usize = 2000;
 /// The most statements in a row of gangs that is laid out without a loop.
-const MOST_UNROLLED: u64 = 200;
+const MOST_UNROLLED: u64 = 320;
 
 /// With more loads, as a stencil has, most find their line there already.
 const MOST_PREFETCHED: usize = 3;
@@ -122,7 +124,9 @@ impl Vectorizer<'_> {
             .map(|whole| whole / lanes);
         let is_straight = !any_stmt(&region.body, &|op| match *op {
             Op::Let(_, Expr::Load(ty, pointer)) => {
-                !self.is_uniform(pointer) && !self.is_contiguous(pointer, ty)
+                !self.is_uniform(pointer)
+                    && !self.is_contiguous(pointer, ty)
+                    && !self.is_by_position(pointer)
             }
             Op::Store(pointer, value) => !self.is_contiguous(pointer, self.ty(value)),
             Op::Let(_, expr) => expr.has_effect(),
@@ -159,13 +163,39 @@ impl Vectorizer<'_> {
             {
                 return this.unmasked_tail(region, narrowest, whole, width);
             }
-            // A loop needs several registers at once to hide its latency, even if some are idle.
-            if gangs.is_some() || any_stmt(&region.body, &|op| matches!(op, Op::Loop(..))) {
+            // A chain through a loop needs several registers at once to hide its latency, even if some are idle.
+            if gangs.is_some() || any_stmt(&region.body, &|op| this.carries_float(op)) {
                 return this.run_gang(region, whole, Some(width));
             }
             this.form_gang(region, narrowest);
             this.masked_gangs(region, whole, width);
         });
+    }
+
+    /// Whether a pointer into the frame is a constant in each lane, once the gang's position is one.
+    fn is_by_position(&self, pointer: Value) -> bool {
+        fn visit(this: &Vectorizer, value: Value, budget: &mut u32) -> bool {
+            let Some(expr) = this.definitions.get(value).filter(|_| *budget > 0) else {
+                return this.kernel.as_constant(value).is_some();
+            };
+            *budget -= 1;
+            let mut all = expr.is_pure() && !matches!(expr, Expr::Param(_) | Expr::BlockIdx(_));
+            expr.for_each_operand(|operand| all = all && visit(this, operand, budget));
+            all
+        }
+        visit(self, pointer, &mut 16)
+    }
+
+    /// Whether `op` is a loop in which a trip waits for a float from the one before.
+    fn carries_float(&self, op: &Op) -> bool {
+        let Op::Loop(_, trip) = op else { return false };
+        let (mut read, mut carries) = (FxHashSet::default(), false);
+        walk(trip, &mut |stmt| match stmt.op {
+            Op::Let(value, Expr::Get(var)) if self.ty(value).is_float() => _ = read.insert(var),
+            Op::Set(var, _) => carries |= read.contains(&var),
+            _ => {}
+        });
+        carries
     }
 
     fn may_run_singly(&self, region: &Threads) -> bool {

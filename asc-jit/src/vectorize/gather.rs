@@ -1,6 +1,6 @@
 //! Loads from addresses that are not consecutive: by shuffles, by gathers or lane by lane.
 
-use asc_ir::{Mode, Ty, Value};
+use asc_ir::{Expr, Mode, Param, Ty, Value};
 
 use super::addresses::Indexed;
 use super::groups::Group;
@@ -133,18 +133,56 @@ impl Vectorizer<'_> {
         self.load_indexed(&indexed, &members, 0)
     }
 
-    /// Picks from a table of the kernel's own that fits one or two registers.
+    /// How many bytes from its base `pointer` can reach, and the buffer's own length if it may be less.
+    fn table_extent(&mut self, pointer: Value, root: Root) -> Option<(u64, Option<Reg>)> {
+        match (root, self.definitions.get(pointer)?) {
+            (Root::Memory(memory), _) => Some((self.kernel.memories[memory].size.into(), None)),
+            (Root::Buffer(word), Expr::Offset(base, bytes))
+                if let Param::Buffer {
+                    element_size: 4,
+                    writable: false,
+                } = self.kernel.params[word as usize]
+                    && self.definitions.get(base) == Some(Expr::Param(word)) =>
+            {
+                let reach = self
+                    .definitions
+                    .facts(self.kernel, bytes)
+                    .max
+                    .checked_add(4)?;
+                Some((reach, Some(self.params[word as usize + 1])))
+            }
+            _ => None,
+        }
+    }
+
+    /// One register of a table, without the entries from `length` on.
+    fn table_register(&mut self, start: Address, first: u32, length: Option<Reg>) -> Reg {
+        let (address, lanes) = (start.plus(4 * first as i32), self.b.features().lanes);
+        let Some(length) = length else {
+            return self.b.load(Type::MASK, Storage::Whole, address);
+        };
+        let end = self.b.i64((first + lanes).into());
+        let is_short = self.b.compare(Compare::Below, length, end);
+        let length = self.b.select(is_short, length, end);
+        let length = self.b.convert(Conversion::Truncate, Elem::I32, length);
+        let entries = self
+            .b
+            .table(Elem::I32, (first..first + lanes).map(u64::from));
+        let length = self.b.splat(length);
+        let exists = self.b.compare(Compare::Lt, entries, length);
+        self.b.def(Type::MASK, Calc::MaskedLoad(address, exists))
+    }
+
+    /// Picks from a table that fits one or two registers.
     fn look_up(&mut self, pointer: Value, ty: Ty) -> Option<Pieces> {
         let (place, features) = (
             Place::of(self.kernel, &self.definitions, pointer),
             self.b.features(),
         );
-        let Root::Memory(memory) = place.root else {
-            return None;
-        };
-        let (table, register_bytes) = (&self.kernel.memories[memory], 4 * features.lanes);
+        let (size, length) = self.table_extent(pointer, place.root)?;
+        let register_bytes = 4 * features.lanes;
         let is_small =
-            (1..=2 * register_bytes).contains(&table.size) && register_bytes * 2 <= ALIGNMENT;
+            (1..=2 * u64::from(register_bytes)).contains(&size) && register_bytes * 2 <= ALIGNMENT;
         let is_aligned = place
             .terms
             .iter()
@@ -160,11 +198,9 @@ impl Vectorizer<'_> {
             ..
         } = self.indexed(pointer, 0, true);
         let start = self.b.address(base);
-        let [low, high] = [0, register_bytes].map(|offset| {
-            self.b
-                .load(Type::MASK, Storage::Whole, start.plus(offset as i32))
-        });
-        let has_high = table.size > register_bytes;
+        let has_high = size > register_bytes.into();
+        let [low, high] = [0, u32::from(has_high) * features.lanes]
+            .map(|first| self.table_register(start, first, length));
         Some(self.map(&indices, |b, index| {
             let index = b.shift_imm(Shift::Left, index, (scale / 4).ilog2());
             let [mut entry, other] =
