@@ -80,6 +80,10 @@ impl Vectorizer<'_> {
         }
         self.repeat(|this, all_done| {
             this.return_if_stopped();
+            // Read here, what follows from them can leave the block's loops.
+            this.block = (0..3)
+                .map(|axis| this.read_header(Type::I32, offset_of!(Header, block) + 4 * axis))
+                .collect();
             if let Some(fusion) = this.plan.fusion {
                 let blocks = this.blocks_to_fuse(fusion);
                 this.b.store(
@@ -164,9 +168,7 @@ impl Vectorizer<'_> {
         Some(match expr {
             Expr::Param(word) => self.params[word as usize],
             Expr::GridDim(axis) => self.params[self.kernel.params.len() + usize::from(axis)],
-            Expr::BlockIdx(axis) => {
-                self.read_header(Type::I32, offset_of!(Header, block) + 4 * usize::from(axis))
-            }
+            Expr::BlockIdx(axis) => self.block[usize::from(axis)],
             Expr::DynamicSharedBytes => {
                 self.read_header(Type::I64, offset_of!(Header, dynamic_shared_bytes))
             }

@@ -84,6 +84,7 @@ pub fn vectorize(
         staging,
         staging_bytes: 0,
         params: Vec::new(),
+        block: Vec::new(),
         held: SecondaryMap::with_capacity(kernel.value_count()),
         vars: FxHashMap::default(),
         gang: None,
@@ -126,6 +127,8 @@ struct Vectorizer<'a> {
     staging: u32,
     staging_bytes: u32,
     params: Vec<Reg>,
+    /// The position of the block that is running.
+    block: Vec<Reg>,
     held: SecondaryMap<Value, values::Held>,
     vars: FxHashMap<Var, Variables>,
     /// In a region: its mode, and the position of the thread that runs or that leads the gang.
