@@ -100,9 +100,14 @@ impl Liveness {
     }
 }
 
-/// About the most 32-bit words of varying values that one thread holds at a time, leaving out
-/// branches that seldom run.
-pub fn register_pressure(kernel: &Kernel, body: &[Stmt], divergence: &Divergence) -> u32 {
+/// About the most vector registers in use at a time, if each varying value takes `copies` of them.
+/// Branches that seldom run are left out.
+pub fn register_pressure(
+    kernel: &Kernel,
+    body: &[Stmt],
+    divergence: &Divergence,
+    copies: i32,
+) -> u32 {
     let liveness = Liveness::new(body, true);
     let mut reads = FxHashSet::default();
     asc_ir::walk(body, &mut |stmt| {
@@ -117,10 +122,14 @@ pub fn register_pressure(kernel: &Kernel, body: &[Stmt], divergence: &Divergence
             Name::Var(var) => (kernel.vars[var], divergence.var_shape(var)),
         };
         // A value that is read from a variable shares its register.
-        if shape == Shape::Varying && !matches!(name, Name::Value(value) if reads.contains(value)) {
-            let words = if ty == Ty::F64 { 2 } else { 1 };
-            changes[start as usize] += words;
-            changes[end as usize] -= words;
+        if !matches!(name, Name::Value(value) if reads.contains(value)) {
+            let registers = match shape {
+                Shape::Varying if ty == Ty::F64 => 2 * copies,
+                Shape::Varying => copies,
+                _ => ty.is_float().into(),
+            };
+            changes[start as usize] += registers;
+            changes[end as usize] -= registers;
         }
     }
     let (mut position, mut cold_until, mut live, mut most) = (0, 0, 0i32, 0);

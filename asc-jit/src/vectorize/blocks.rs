@@ -18,6 +18,8 @@ use crate::reshape::Fusion;
 /// Offsets into the frame must fit an address's displacement, with room to spare.
 const LARGEST_FRAME: u64 = 1 << 29;
 
+const CACHE_WAY_BYTES: u64 = 4096;
+
 /// The place of each allocation that is used, and the end of them all.
 pub fn lay_out(
     kernel: &Kernel,
@@ -37,6 +39,10 @@ pub fn lay_out(
             };
             places[memory] = end as u32;
             end += size.next_multiple_of(ALIGNMENT.into());
+            // Arrays that are walked in step would otherwise all fall in the same set of the cache.
+            if size.is_multiple_of(CACHE_WAY_BYTES / 4) {
+                end += u64::from(ALIGNMENT);
+            }
         }
         _ => {}
     });

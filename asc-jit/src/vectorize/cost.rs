@@ -68,11 +68,11 @@ impl GangSize {
                 return None;
             }
         }
-        let pressure = register_pressure(kernel, &region.body, &divergence);
+        let pressure = |copies| register_pressure(kernel, &region.body, &divergence, copies);
         let registers = match options.interleave {
-            true if 4 * pressure + SPARE_REGISTERS <= features.registers => 4,
+            true if pressure(4) + SPARE_REGISTERS <= features.registers => 4,
             // A few spills cost less than waiting on one chain of operations.
-            true if 2 * pressure <= features.registers + SPARE_REGISTERS => 2,
+            true if pressure(2) <= features.registers + SPARE_REGISTERS => 2,
             _ => 1,
         };
         let side_by_side = (registers * features.lanes).min(WARP_SIZE);
