@@ -7,6 +7,7 @@ mod control;
 mod matrix;
 mod operations;
 mod optional;
+mod segments;
 mod skip;
 mod wide;
 

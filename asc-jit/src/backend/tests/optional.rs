@@ -10,7 +10,7 @@ use crate::lanes::Elem::{F32, F64, I32, I64};
 use crate::lanes::*;
 
 /// With AVX2 there is at least one for each feature.
-fn backends_with(feature: fn(Features) -> bool) -> Vec<Backend> {
+pub fn backends_with(feature: fn(Features) -> bool) -> Vec<Backend> {
     let found = Vec::from_iter(backends().filter(|backend| feature(backend.features())));
     assert!(!found.is_empty() || !has_avx2(), "no back end has it");
     found
