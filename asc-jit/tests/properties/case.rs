@@ -6,9 +6,7 @@ use std::sync::{Arc, Mutex};
 use asc_ir::launch::{Fault, Launch};
 use asc_ir::{Builder, Expr, Kernel, KernelKind, Location, Param, Ty, Value};
 
-/// The bytes on each side of a buffer, which nothing may change.
-const MARGIN: usize = 128;
-const MARGIN_BYTE: u8 = 0xA5;
+use crate::storage::Storage;
 
 /// What a kernel is given. Elements and scalars are zero-extended bits.
 #[derive(Clone, Debug)]
@@ -26,6 +24,8 @@ pub struct Case {
 #[derive(Clone, Debug)]
 pub struct Inputs {
     pub arguments: Vec<Argument>,
+    /// The arguments that are buffers in which no two threads reach the same element.
+    pub unshared: Vec<usize>,
     pub grid: [u32; 3],
     pub dynamic_shared_bytes: u32,
     /// Where the kernel's prints leave their lines, in place of standard output.
@@ -71,6 +71,7 @@ impl Inputs {
     pub fn new(grid: [u32; 3]) -> Inputs {
         Inputs {
             arguments: Vec::new(),
+            unshared: Vec::new(),
             grid,
             dynamic_shared_bytes: 0,
             printed: Arc::default(),
@@ -108,8 +109,8 @@ impl Inputs {
             match argument {
                 Argument::Scalar(bits) => words.push(*bits),
                 Argument::Buffer(ty, elements) => {
-                    let mut storage = Storage::new(*ty, elements);
                     let word = words.len();
+                    let mut storage = Storage::new(*ty, elements, word + elements.len());
                     words.extend([storage.address(), elements.len() as u64]);
                     buffers.push((word, storage));
                 }
@@ -139,45 +140,6 @@ impl Buffer {
     pub fn element(self, b: &mut Builder, index: Value) -> Value {
         let base = b.expr(Expr::Param(self.word));
         b.element(base, index, self.ty.bytes().into())
-    }
-}
-
-/// A buffer between margins, aligned for its elements and no better.
-struct Storage {
-    bytes: Vec<u8>,
-    elements: std::ops::Range<usize>,
-    size: usize,
-}
-
-impl Storage {
-    fn new(ty: Ty, elements: &[u64]) -> Storage {
-        let size = ty.bytes() as usize;
-        let mut bytes = vec![MARGIN_BYTE; elements.len() * size + 3 * MARGIN];
-        let start = MARGIN + bytes.as_ptr().addr().wrapping_neg() % 64 + size;
-        for (slot, bits) in bytes[start..].chunks_mut(size).zip(elements) {
-            slot.copy_from_slice(&bits.to_le_bytes()[..size]);
-        }
-        Storage {
-            bytes,
-            elements: start..start + elements.len() * size,
-            size,
-        }
-    }
-
-    fn address(&mut self) -> u64 {
-        (self.bytes.as_mut_ptr().expose_provenance() + self.elements.start) as u64
-    }
-
-    fn elements(&self) -> Vec<u64> {
-        let (before, after) = (..self.elements.start, self.elements.end..);
-        let mut margins = self.bytes[before].iter().chain(&self.bytes[after]);
-        assert!(
-            margins.all(|&byte| byte == MARGIN_BYTE),
-            "a store missed its buffer"
-        );
-        let word = |slot: &[u8]| slot.iter().rfold(0, |bits, &b| bits << 8 | u64::from(b));
-        let slots = self.bytes[self.elements.clone()].chunks(self.size);
-        slots.map(word).collect()
     }
 }
 

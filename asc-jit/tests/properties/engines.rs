@@ -28,7 +28,10 @@ pub const ENGINES: &[(&str, Engine)] = &[
         let fastest = Backend::fastest();
         let backend = [fastest, fastest, Backend::Host, Backend::Baseline][rng.usize(..4)];
         let odds = rng.u32(2..8);
-        compiled(case, &Options::from_fn(backend, || rng.u32(..odds) != 0))
+        let options = Options::from_fn(backend, || rng.u32(..odds) != 0);
+        // Workers take runs of blocks that start anywhere in a row of the grid.
+        let run = [1, 2, 3, 5, usize::MAX, usize::MAX][rng.usize(..6)];
+        compiled_in_runs(case, &options, run)
     }),
 ];
 
@@ -82,16 +85,23 @@ fn simplified(case: &Case, switches: &Switches) -> Outcome {
 }
 
 fn compiled(case: &Case, options: &Options) -> Outcome {
+    compiled_in_runs(case, options, usize::MAX)
+}
+
+fn compiled_in_runs(case: &Case, options: &Options, run: usize) -> Outcome {
     let code = asc_jit::compile(&case.kernel, options)
         .unwrap_or_else(|error| panic!("{error}, with {options:?}"));
     case.inputs.launch(|launch| {
-        let blocks = launch
+        let blocks: u64 = launch
             .grid
             .iter()
             .map(|&extent| u64::from(extent))
             .product();
-        // SAFETY: the launch's buffers are valid, and a case checks its own accesses.
-        unsafe { code.run(launch, 0..blocks) }
+        (0..blocks).step_by(run).try_for_each(|first| {
+            let end = blocks.min(first.saturating_add(run as u64));
+            // SAFETY: the launch's buffers are valid, and a case checks its own accesses.
+            unsafe { code.run(launch, first..end) }
+        })
     })
 }
 

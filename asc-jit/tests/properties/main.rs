@@ -1,7 +1,7 @@
 //! Seeded property tests: every engine must compute what the interpreter does.
 //!
 //! `ASC_FUZZ_SECONDS=n` runs random kernels for that long, and `ASC_FUZZ_SEED=s` runs only that
-//! one. With both, the run starts from that seed. Add `-- --nocapture` to see the count.
+//! one. With both, the run starts from that seed. Add `-- --nocapture` to see each seed.
 //! With neither, each kernel runs on only two engines.
 
 mod case;
@@ -14,3 +14,7 @@ mod numbers;
 mod random;
 mod shrink;
 mod simplify;
+#[path = "../../src/backend/tests/skip.rs"]
+mod skip;
+mod storage;
+mod transforms;

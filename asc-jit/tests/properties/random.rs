@@ -1,15 +1,18 @@
 //! Random kernels on every engine.
 
+use std::io::Write;
 use std::time::{Duration, Instant};
 
 use asc_ir::lower::settle_exits;
 use asc_ir::{Op, verify, walk_mut};
+use fastrand::Rng;
 
+use crate::case::{Argument, Case};
 use crate::engines::{CHECKER, ENGINES, Engine, chosen, compare, difference, interpret};
 use crate::generate::generate;
 use crate::shrink::{is_defined, shrink};
 
-const DEFAULT_KERNELS: u64 = 180;
+pub const DEFAULT_KERNELS: u64 = 180;
 
 fn setting(name: &str) -> Option<u64> {
     let text = std::env::var(name).ok()?;
@@ -44,7 +47,42 @@ fn check(seed: u64, is_quick: bool) -> bool {
             );
         }
     }
+    if !is_quick && expected.is_ok() {
+        check_lone_fault(case, seed, None);
+    }
     expected.is_ok()
+}
+
+/// Takes an element that only one thread reaches from a case that had no fault. Engines must then
+/// report the same one. Tells whether there was such an element.
+fn check_lone_fault(mut case: Case, seed: u64, turn: Option<u64>) -> bool {
+    let mut rng = Rng::with_seed(seed);
+    let argument = rng.choice(case.inputs.unshared.clone());
+    if let Some(Argument::Buffer(_, elements)) = argument.map(|at| &mut case.inputs.arguments[at]) {
+        elements.pop();
+    }
+    let Err(expected) = interpret(&case.kernel, &case.inputs) else {
+        return false;
+    };
+    for (name, engine) in chosen(ENGINES, turn) {
+        let found = engine(&case, &mut rng).err();
+        assert_eq!(
+            found.map(|fault| (fault.block, fault.thread, fault.message)),
+            Some((expected.block, expected.thread, expected.message.clone())),
+            "ASC_FUZZ_SEED={seed} fails on {name}, with argument {argument:?} one short"
+        );
+    }
+    true
+}
+
+#[test]
+fn a_lone_fault_names_its_block_and_thread() {
+    let faults = (1..48).step_by(2).filter(|&seed| {
+        let mut case = generate(seed);
+        settle_exits(&mut case.kernel);
+        interpret(&case.kernel, &case.inputs).is_ok() && check_lone_fault(case, seed, Some(seed))
+    });
+    assert!(faults.count() >= 8);
 }
 
 #[test]
@@ -58,10 +96,13 @@ fn engines_agree_on_random_kernels() {
     };
     let (mut count, mut faulted) = (0, 0);
     while goes_on(count) {
-        faulted += u64::from(!check(
-            seed.unwrap_or(0) + count,
-            seed.or(seconds).is_none(),
-        ));
+        let current = seed.unwrap_or(0) + count;
+        if seconds.is_some() {
+            // An access to a guard page ends the process with no message.
+            print!("{current} ");
+            std::io::stdout().flush().unwrap();
+        }
+        faulted += u64::from(!check(current, seed.or(seconds).is_none()));
         count += 1;
     }
     println!("{count} random kernels agree, {faulted} of them on a fault");

@@ -53,7 +53,7 @@ impl Generator {
         }
     }
 
-    fn allocate(&mut self, space: Space, ty: Ty, len: u32) -> Array {
+    pub(super) fn allocate(&mut self, space: Space, ty: Ty, len: u32) -> Array {
         let (owner, size) = match space {
             Space::Constant(_) => (Owner::Nobody, len * ty.bytes()),
             Space::Thread => (Owner::Thread, len * ty.bytes()),

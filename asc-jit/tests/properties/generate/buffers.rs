@@ -29,7 +29,7 @@ enum Order {
 impl Generator {
     /// A pattern, and the length that just holds it.
     fn pattern(&mut self) -> (Pattern, u32) {
-        let (item, last) = (self.scope.item, self.scope.items - 1);
+        let (item, last) = (self.scope.typed_item, self.scope.items - 1);
         let (order, greatest) = match (self.rng.u32(..10), self.scope.cell) {
             (0, _) => (Order::Reversed(item, last), last),
             (1 | 2, _) => {
@@ -48,7 +48,7 @@ impl Generator {
             _ => (Order::Strided(item, 1), last),
         };
         let pattern = Pattern {
-            ty: self.pick(&[Ty::U32, Ty::U32, Ty::U64, Ty::I32]),
+            ty: self.index_type(),
             order,
             offset: self.pick(&[0, 0, 0, 1, 5]),
             detour: match self.one_in(8) {
@@ -88,7 +88,7 @@ impl Generator {
         };
         let away = pattern.offset.wrapping_add(pattern.detour);
         let (away, back) = match pattern.ty {
-            Ty::U64 => (pattern.offset, 0),
+            Ty::U64 | Ty::I64 => (pattern.offset, 0),
             _ => (away, pattern.detour),
         };
         let index = self.apply(BinaryOp::Add, index, away, 0);
@@ -168,6 +168,7 @@ impl Generator {
     pub(super) fn new_output(&mut self, ty: Ty) -> (Buffer, Pattern) {
         let (pattern, len) = self.pattern();
         let output = (self.new_buffer(ty, len, true), pattern);
+        self.inputs.unshared.push(self.inputs.arguments.len() - 1);
         self.scope.outputs.push(output);
         output
     }

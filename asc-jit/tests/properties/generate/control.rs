@@ -39,7 +39,7 @@ impl Generator {
             self.fuel += 3;
             return self.region(mode);
         }
-        match self.rng.u32(..36) {
+        match self.rng.u32(..37) {
             0..4 if can_nest => self.branch(),
             4..7 if can_loop => self.counted_loop(),
             7 if can_loop && self.scope.loops == 0 => self.grid_stride_loop(),
@@ -58,6 +58,7 @@ impl Generator {
             29 => self.choose_slice(),
             30 => self.reassign_slice(),
             31 if can_loop => self.walk_buffer(),
+            32 if self.scope.loops == 0 => self.idiom(),
             _ => self.assign(),
         }
     }
@@ -294,7 +295,7 @@ impl Generator {
         let holds = |index| Expr::Compare(CompareOp::Lt, index, end);
         self.stepping_loop(start, holds, (BinaryOp::Add, step), |g, label, index| {
             (g.scope.item, g.scope.items) = (g.b.cast(Ty::U32, index), items);
-            g.scope.cell = None;
+            (g.scope.typed_item, g.scope.cell) = (index, None);
             g.scope.outputs.clear();
             g.store();
             g.loop_body(label, index, Spread::Varying);

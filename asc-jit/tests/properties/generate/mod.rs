@@ -7,8 +7,14 @@ mod arrays;
 mod atomics;
 mod buffers;
 mod control;
+mod indices;
+mod lookups;
+mod neighbours;
+mod ports;
 mod prints;
+mod records;
 mod slices;
+mod stages;
 mod values;
 
 use asc_ir::*;
@@ -46,54 +52,39 @@ const SHAPES: [[u32; 3]; 20] = [
     [8, 4, 2],
 ];
 
+/// An odd seed gives a kernel in the style of a port, and an even one a mix of everything.
 pub fn generate(seed: u64) -> Case {
-    let mut rng = Rng::with_seed(seed);
+    let rng = Rng::with_seed(seed);
+    let generator = match seed % 2 {
+        0 => mixture(rng),
+        _ => ports::port(rng),
+    };
+    Case {
+        kernel: generator.b.finish(),
+        inputs: generator.inputs,
+    }
+}
+
+fn mixture(mut rng: Rng) -> Generator {
     let kind = match rng.u32(..10) {
         0..6 => KernelKind::Simt,
         6 => KernelKind::Simd,
         _ => KernelKind::GlobalVector,
     };
-    let grid = match rng.u32(..6) {
-        0 => [2, rng.u32(1..3), rng.u32(1..3)],
-        _ => [rng.u32(1..4), 1, 1],
-    };
-    let mut b = builder(kind);
-    b.at(line(ESSENTIAL_LINE + 1));
-    let (block, zero) = (block_number(&mut b, grid), b.u32(0));
-    let blocks = grid.iter().product();
-    let mut generator = Generator {
-        b,
-        inputs: Inputs::new(grid),
-        fuel: rng.i32(3..26),
-        rng,
-        block,
-        blocks,
-        readable: Vec::new(),
-        scope: Scope {
-            converged: true,
-            thread: zero,
-            threads: 1,
-            item: block,
-            items: blocks,
-            mode: None,
-            cell: None,
-            depth: 0,
-            loops: 0,
-            values: Vec::new(),
-            vars: Vec::new(),
-            targets: Vec::new(),
-            arrays: Vec::new(),
-            outputs: Vec::new(),
-        },
-    };
+    let grid = small_grid(&mut rng);
+    let mut generator = Generator::new(rng, kind, grid);
     match kind {
         KernelKind::Simt => generator.region(Mode::Simt),
         KernelKind::Simd => generator.region(Mode::Lockstep),
         KernelKind::GlobalVector => generator.statements(12),
     }
-    Case {
-        kernel: generator.b.finish(),
-        inputs: generator.inputs,
+    generator
+}
+
+fn small_grid(rng: &mut Rng) -> [u32; 3] {
+    match rng.u32(..6) {
+        0 => [2, rng.u32(1..3), rng.u32(1..3)],
+        _ => [rng.u32(1..4), 1, 1],
     }
 }
 
@@ -127,6 +118,8 @@ struct Scope {
     /// A number that no other thread of the grid has, and a bound on it.
     item: Value,
     items: u32,
+    /// The same number, in the type that the kernel computed it in.
+    typed_item: Value,
     /// The thread's own row and column in the grid, and the number of each.
     cell: Option<([Value; 2], [u32; 2])>,
     depth: u32,
@@ -147,11 +140,47 @@ struct Generator {
     fuel: i32,
     block: Value,
     blocks: u32,
+    /// Whether the whole grid passes for one block, as no thread asks which it is in.
+    hides_blocks: bool,
     readable: Vec<Buffer>,
     scope: Scope,
 }
 
 impl Generator {
+    fn new(mut rng: Rng, kind: KernelKind, grid: [u32; 3]) -> Generator {
+        let mut b = builder(kind);
+        b.at(line(ESSENTIAL_LINE + 1));
+        let (block, zero) = (block_number(&mut b, grid), b.u32(0));
+        let blocks = grid.iter().product();
+        Generator {
+            b,
+            inputs: Inputs::new(grid),
+            fuel: rng.i32(3..26),
+            rng,
+            block,
+            blocks,
+            hides_blocks: false,
+            readable: Vec::new(),
+            scope: Scope {
+                converged: true,
+                thread: zero,
+                threads: 1,
+                item: block,
+                typed_item: block,
+                items: blocks,
+                mode: None,
+                cell: None,
+                depth: 0,
+                loops: 0,
+                values: Vec::new(),
+                vars: Vec::new(),
+                targets: Vec::new(),
+                arrays: Vec::new(),
+                outputs: Vec::new(),
+            },
+        }
+    }
+
     fn one_in(&mut self, odds: u32) -> bool {
         self.rng.u32(..odds) == 0
     }
@@ -202,8 +231,20 @@ impl Generator {
             Mode::Simt if self.one_in(60) => [self.pick(&[1000, 1024, MAX_THREADS]), 1, 1],
             Mode::Simt => self.pick(&SHAPES),
         };
+        self.region_of(mode, extents, |g, exit| {
+            if g.one_in(if mode == Mode::Simt { 3 } else { 2 }) {
+                g.declare_row(mode);
+            }
+            if g.one_in(3) {
+                g.guard_items(exit);
+            }
+            g.statements(12);
+        });
+    }
+
+    fn region_of(&mut self, mode: Mode, extents: [u32; 3], fill: impl FnOnce(&mut Self, Label)) {
         let threads: u32 = extents.iter().product();
-        let is_late = mode == Mode::Simt && self.one_in(5);
+        let is_late = mode == Mode::Simt && !self.hides_blocks && self.one_in(5);
         let shape = extents.map(|extent| match is_late && self.rng.bool() {
             true => self.inputs.scalar(&mut self.b, Ty::U32, extent.into()),
             false => self.b.u32(extent),
@@ -216,13 +257,7 @@ impl Generator {
         let body = self.nested(|g| {
             g.enter(mode, shape, extents);
             g.scope.targets = vec![(exit, Spread::Varying)];
-            if g.one_in(if mode == Mode::Simt { 3 } else { 2 }) {
-                g.declare_row(mode);
-            }
-            if g.one_in(3) {
-                g.guard_items(exit);
-            }
-            g.statements(12);
+            fill(g, exit);
         });
         self.b.push(Op::Threads(Box::new(Threads {
             mode,
@@ -257,6 +292,7 @@ impl Generator {
         (scope.mode, scope.converged, scope.depth) = (Some(mode), true, 0);
         (scope.thread, scope.threads) = (thread, extents.iter().product());
         (scope.item, scope.items) = (item, scope.threads * self.blocks);
+        scope.typed_item = item;
         scope.cell = Some(([row, x], [scope.items / extents[0], extents[0]]));
         scope.outputs.clear();
     }

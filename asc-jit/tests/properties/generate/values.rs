@@ -106,6 +106,8 @@ impl Generator {
     fn position(&mut self, spread: Spread) -> Value {
         let axis = self.rng.u8(..3);
         match (spread, self.scope.mode, self.rng.u32(..5)) {
+            (Spread::Varying, ..) if self.hides_blocks => self.scope.typed_item,
+            _ if self.hides_blocks => self.b.expr(Expr::GridDim(axis)),
             (Spread::Varying, Some(_), 0) => self.b.expr(Expr::Lane),
             (Spread::Varying, Some(_), 1) => self.b.expr(Expr::ThreadIdx(axis)),
             (Spread::Varying, _, 2) => self.scope.thread,

@@ -1,0 +1,158 @@
+//! Short kernels in the style of ports from CUDA: one way to number the threads, and a few idioms.
+//!
+//! Many transforms apply only if all of a kernel suits them, which a long mixture seldom does.
+
+use asc_ir::*;
+use fastrand::Rng;
+
+use super::{Generator, SHAPES, Spread, small_grid};
+
+/// About the most threads in a grid, other than one that is to be wider than a fused block.
+const USUAL_THREADS: u32 = 400;
+
+pub(super) fn port(mut rng: Rng) -> Generator {
+    let extents = match rng.bool() {
+        true => [8 << rng.u32(..5), 1, 1],
+        false => SHAPES[rng.usize(..SHAPES.len())],
+    };
+    let cooperates = rng.u32(..5) < 2;
+    let grid = match cooperates {
+        true => small_grid(&mut rng),
+        false => wide_grid(&mut rng, extents),
+    };
+    let mut generator = Generator::new(rng, KernelKind::Simt, grid);
+    (generator.hides_blocks, generator.fuel) = (!cooperates, 4);
+    generator.region_of(Mode::Simt, extents, |g, exit| {
+        if !cooperates {
+            return g.over_grid(extents, exit);
+        }
+        for _ in 0..g.pick(&[1, 1, 2]) {
+            g.stages();
+        }
+        if g.one_in(4) {
+            g.guard_items(exit);
+            g.idioms();
+        }
+    });
+    generator
+}
+
+fn wide_grid(rng: &mut Rng, extents: [u32; 3]) -> [u32; 3] {
+    let threads: u32 = extents.iter().product();
+    if threads == extents[0] && rng.u32(..20) == 0 {
+        return [MAX_THREADS / threads + rng.u32(1..4), 1, 1];
+    }
+    let [y, z] = [[1, 1], [1, 1], [1, 1], [2, 1], [3, 1], [2, 2]][rng.usize(..6)];
+    [rng.u32(1..=(USUAL_THREADS / threads / y / z).max(2)), y, z]
+}
+
+impl Generator {
+    /// Most often the type that the kernel numbers its threads in.
+    pub(super) fn index_type(&mut self) -> Ty {
+        match self.hides_blocks && !self.one_in(4) {
+            true => self.b.ty(self.scope.typed_item),
+            false => self.pick(&[
+                Ty::U32,
+                Ty::U32,
+                Ty::U64,
+                Ty::U64,
+                Ty::I32,
+                Ty::I32,
+                Ty::I64,
+            ]),
+        }
+    }
+
+    /// `block_idx * block_dim + thread_idx` along an axis, cast before the sum or after it.
+    fn global_position(&mut self, ty: Ty, axis: u8, extent: u32) -> Value {
+        let inner = self.pick(&[ty, Ty::U32]);
+        let [block, thread] = [Expr::BlockIdx(axis), Expr::ThreadIdx(axis)].map(|position| {
+            let position = self.b.expr(position);
+            self.b.cast(inner, position)
+        });
+        let first = self.b.binary_imm(BinaryOp::Mul, block, extent.into());
+        let position = self.b.add(first, thread);
+        self.b.cast(ty, position)
+    }
+
+    /// Runs idioms in the threads that lie within a line or a rectangle, which may not fill the grid.
+    fn over_grid(&mut self, extents: [u32; 3], exit: Label) {
+        let ty = self.pick(&[
+            Ty::U32,
+            Ty::U32,
+            Ty::I32,
+            Ty::I32,
+            Ty::U64,
+            Ty::U64,
+            Ty::I64,
+        ]);
+        let [x, y, z] =
+            [0, 1, 2].map(|axis| self.global_position(ty, axis, extents[axis as usize]));
+        let full = [0, 1, 2].map(|axis| self.inputs.grid[axis] * extents[axis]);
+        let plane = self.b.binary_imm(BinaryOp::Mul, z, full[1].into());
+        let row = if full[2] == 1 {
+            y
+        } else {
+            self.b.add(plane, y)
+        };
+        let mut inside = self.b.bool(true);
+        let [(height, _), (width, pitch)] =
+            [(row, full[1] * full[2]), (x, full[0])].map(|(at, all)| {
+                let count =
+                    all - self.rng.u32(..all.min(40).div_ceil(2)) * self.rng.u32(..3).min(1);
+                let bound = self.uniform(ty, count.into());
+                if count < all || all > 1 && self.rng.bool() {
+                    let is_below = self.b.lt(at, bound);
+                    inside = self.b.and(inside, is_below);
+                }
+                (count, bound)
+            });
+        let fill = |g: &mut Self| {
+            let (item, cell) = if full[1] * full[2] > 1 {
+                let start = g.b.mul(row, pitch);
+                (g.b.add(start, x), ([row, x], [height, width]))
+            } else {
+                let columns = g.rng.u32(1..70);
+                let divisor = g.uniform(ty, columns.into());
+                let cell = [BinaryOp::Div, BinaryOp::Rem].map(|op| g.b.binary(op, x, divisor));
+                (x, (cell, [width.div_ceil(columns), columns]))
+            };
+            (g.block, g.blocks) = (g.b.u32(0), 1);
+            let (narrow, scope) = (g.b.cast(Ty::U32, item), &mut g.scope);
+            (scope.item, scope.typed_item, scope.items) = (narrow, item, width * height);
+            (scope.thread, scope.threads) = (narrow, scope.items);
+            (scope.cell, scope.converged) = (Some(cell), false);
+            g.idioms();
+        };
+        if self.rng.bool() {
+            self.if_else(inside, fill, |_| {});
+        } else {
+            let outside = self.b.not(inside);
+            self.essential(|g| g.b.break_if(outside, exit));
+            fill(self);
+        }
+    }
+
+    fn idioms(&mut self) {
+        for _ in 0..self.pick(&[1, 1, 1, 2, 3]) {
+            match self.rng.u32(..12) {
+                0 => self.statements(2),
+                1 => self.fork(Spread::Varying, Self::idiom, |_| {}),
+                _ => self.idiom(),
+            }
+        }
+    }
+
+    /// Something that needs no barrier, and that some transform looks for.
+    pub(super) fn idiom(&mut self) {
+        match self.rng.u32(..16) {
+            0..4 => self.indexed_load(),
+            4 | 5 => self.window(),
+            6..9 => self.interleaved(),
+            9..11 => self.neighbours(),
+            11 | 12 => self.products(),
+            13 => self.small_table(),
+            _ => self.mostly_narrow(),
+        }
+    }
+}
