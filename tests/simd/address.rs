@@ -151,43 +151,21 @@ fn a_branch_in_a_callee_is_refused_at_launch() {
     });
 }
 
+#[path = "../common/address_cases.rs"]
+mod cases;
+
+/// Under another name, the macros do not see the function, and lowering alone decides.
 #[test]
-fn a_renamed_import_is_held_to_the_rules_at_launch() {
+fn each_breach_of_the_rules_is_refused_at_launch() {
     use asc_create_addr_reg_b32 as create;
 
-    #[simd_vf]
-    fn too_few_loops(out: &mut [u32]) {
-        for _ in 0..2 {
-            asc_store_1st(&mut out[create([2, 1])..], Vector::zero());
-        }
-    }
+    macro_rules! refused {
+        ($out:ident $bytes:ident; $($reason:literal $body:block)*) => {$({
+            #[simd_vf]
+            fn kernel($out: &mut [u32], #[allow(unused_variables)] $bytes: &[u8]) $body
 
-    #[simd_vf]
-    fn in_a_while(out: &mut [u32]) {
-        for _ in 0..2 {
-            while out[0] > 0 {
-                asc_store_1st(&mut out[create(1)..], Vector::zero());
-            }
-        }
+            assert_fault(Unsupported, &[$reason], |e| kernel(&mut [0; 4], &[]).on(e).launch());
+        })*};
     }
-
-    #[simd_vf]
-    fn used_further_in(out: &mut [u32]) {
-        for _ in 0..2 {
-            let a = create(1);
-            for _ in 0..2 {
-                asc_store_1st(&mut out[a..], Vector::zero());
-            }
-        }
-    }
-
-    assert_fault(Unsupported, &["has 2 strides"], |e| {
-        too_few_loops(&mut [0; 4]).on(e).launch()
-    });
-    assert_fault(Unsupported, &["directly in the body"], |e| {
-        in_a_while(&mut [0; 4]).on(e).launch()
-    });
-    assert_fault(Unsupported, &["the loop that creates it"], |e| {
-        used_further_in(&mut [0; 4]).on(e).launch()
-    });
+    cases::address_cases!(refused);
 }

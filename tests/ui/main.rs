@@ -1,5 +1,7 @@
 //! Mistakes that must be compile errors.
 
+mod address;
+mod depth;
 mod errors;
 mod rivals;
 #[expect(dead_code)]
