@@ -44,7 +44,7 @@ pub struct Bound<K, B, A> {
     marker: PhantomData<fn() -> (K, B)>,
 }
 
-fn lower<B: Body, A: Arguments>(block: [u32; 3], traps: Traps) -> Result<Kernel, Fault> {
+fn lower<B: Body, A: Arguments<R>, R>(block: [u32; 3], traps: Traps) -> Result<Kernel, Fault> {
     let mut parameters = Vec::new();
     A::passing(&mut parameters);
     asc_ir::lower::lower(describe::<B>(), &parameters, block, traps)
@@ -53,20 +53,26 @@ fn lower<B: Body, A: Arguments>(block: [u32; 3], traps: Traps) -> Result<Kernel,
 impl<K, B, A> Bound<K, B, A> {
     #[doc(hidden)]
     #[inline]
-    pub fn new(_: B, arguments: A, (name, file, line): Origin, max_threads: i128) -> Self
+    pub fn new<R>(
+        _: B,
+        _routes: R,
+        arguments: A,
+        (name, file, line): Origin,
+        max_threads: i128,
+    ) -> Self
     where
         B: Body,
-        A: Arguments,
+        A: Arguments<R>,
     {
         Bound {
             arguments,
             push: A::push,
             source: Source {
-                id: typeid::of::<(B, A)>(),
+                id: typeid::of::<(B, A, R)>(),
                 name,
                 location: Location { file, line },
                 max_threads: max_threads.clamp(0, u64::MAX.into()) as u64,
-                lower: lower::<B, A>,
+                lower: lower::<B, A, R>,
             },
             settings: Settings::default(),
             marker: PhantomData,

@@ -1,8 +1,10 @@
 use asc_vf::prelude::*;
 
-#[derive(Clone, Copy, KernelType)]
-enum Shape {
-    Circle(f32),
+#[derive(KernelType)]
+struct Guard(u32);
+
+impl Drop for Guard {
+    fn drop(&mut self) {}
 }
 
 #[derive(Clone, Copy, KernelType)]

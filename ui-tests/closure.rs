@@ -1,11 +1,23 @@
 use asc_vf::prelude::*;
 
-#[simt_vf]
-fn kernel(out: &mut [f32]) {
-    let double = |x: f32| x * 2.0;
-    out[0] = double(out[1]);
+#[callee]
+fn double(x: f32) -> f32 {
+    x * 2.0
 }
 
-fn main() {
-    kernel(&mut [0.0; 2]).launch(1, 1).unwrap();
+#[callee]
+fn doubler() -> impl Fn(f32) -> f32 {
+    |x| x * 2.0
 }
+
+#[simt_vf]
+fn by_name(out: &mut [[f32; 2]]) {
+    let _ = out[1].map(f32::abs);
+}
+
+#[simt_vf]
+fn from_the_host(out: &mut [f32], f: impl Fn(f32) -> f32) {
+    out[0] = f(double(out[1]));
+}
+
+fn main() {}

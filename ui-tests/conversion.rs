@@ -3,16 +3,25 @@ use asc_vf::prelude::*;
 #[derive(Clone, Copy, KernelType)]
 struct Fixed(i32);
 
-#[callee]
-impl Fixed {
-    fn into(self) -> i32 {
-        self.0
+impl From<u8> for Fixed {
+    fn from(whole: u8) -> Fixed {
+        Fixed(whole.into())
     }
 }
 
-#[simt_vf]
-fn kernel(out: &mut [f32], count: u32) {
-    out[0] = count.into();
+#[callee]
+fn by_method(whole: u8) -> Fixed {
+    whole.into()
+}
+
+#[callee]
+fn by_question_mark(x: Result<u32, u8>) -> Result<u32, Fixed> {
+    Ok(x? + 1)
+}
+
+#[callee]
+fn lossy(count: u32) -> f32 {
+    count.into()
 }
 
 fn main() {}

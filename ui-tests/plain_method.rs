@@ -2,7 +2,7 @@ use asc_vf::prelude::*;
 
 #[simt_vf]
 fn kernel(out: &mut [u32]) {
-    out[0] = out[1].checked_add(1).unwrap();
+    out[0] = *out.iter().find(|x| **x > 0).unwrap();
 }
 
 fn main() {}

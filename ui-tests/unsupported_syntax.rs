@@ -4,9 +4,8 @@ use asc_vf::prelude::*;
 fn kernel(out: &mut [u32]) {
     let scratch = vec![0; 4];
     unsafe { out[0] = 1 };
-    for x in out.iter() {}
-    #[cfg(unix)]
-    let on_unix = true;
+    #[unroll]
+    while out[0] > 0 {}
 }
 
 #[callee]

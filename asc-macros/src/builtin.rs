@@ -17,16 +17,33 @@ pub struct Family {
     pub probes: &'static [&'static str],
     /// Whether `Int` or `Float` gives the methods to some types.
     pub is_in_bounds: bool,
+    pub result: Outcome,
     /// Each is a name, then `/` and the count of its arguments if it has any.
     methods: &'static [&'static str],
 }
 
+/// How lowering learns the type of a method's result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    /// From the arguments.
+    Implied,
+    /// From rustc, which knows it at the call.
+    Told,
+    /// From rustc, which infers it from how it is used.
+    Inferred,
+}
+
 impl Family {
+    const fn with(self, result: Outcome) -> Self {
+        Family { result, ..self }
+    }
+
     const fn new(name: &'static str, probes: &'static [&str], methods: &'static [&str]) -> Self {
         Family {
             name,
             probes,
             is_in_bounds: false,
+            result: Outcome::Implied,
             methods,
         }
     }
@@ -34,18 +51,18 @@ impl Family {
     const fn in_bounds(name: &'static str, methods: &'static [&str]) -> Self {
         Family {
             is_in_bounds: true,
-            ..Family::new(name, &["NumberBehindReference"], methods)
+            ..Family::new(name, NUMBER_PROBES, methods)
         }
     }
 
     /// Whether its methods are those of numbers.
     pub fn is_for_numbers(&self) -> bool {
-        self.probes == ["NumberBehindReference"]
+        self.probes == NUMBER_PROBES
     }
 
     /// Whether its methods are called only for their results.
     pub fn is_pure(&self) -> bool {
-        self.probes != WRITE_PROBES
+        self.is_for_numbers() || self.probes == READ_PROBES
     }
 
     fn methods(&self) -> impl Iterator<Item = (&'static str, usize)> {
@@ -60,35 +77,66 @@ fn methods(list: &'static str) -> impl Iterator<Item = (&'static str, usize)> {
     })
 }
 
+const NUMBER_PROBES: &[&str] = &["NumberBehindReference", "NumberBehindTwo"];
+const REFERENCE_PROBES: &[&str] = &["BehindReference"; 2];
 const READ_PROBES: &[&str] = &["ReadOuter", "ReadReference", "ReadArray"];
 const WRITE_PROBES: &[&str] = &["WriteOuter", "WriteShared"];
 
 /// A method that numbers take by value is `Inherent`, unless a trait also gives it to some of them.
 /// One of slices is `ReadSlice` if it takes `&self`, and `WriteSlice` if it takes `&mut self`.
-static FAMILIES: [Family; 11] = [
+static FAMILIES: [Family; 20] = [
     Family::new(
         "Inherent",
-        &["NumberBehindReference"],
+        NUMBER_PROBES,
         &[FLOATS, INTEGERS, SIGNED, UNSIGNED, BOTH, HALVES],
     ),
-    Family::new("Into", &[], &["into"]),
+    Family::new("Into", &[], &["into"]).with(Outcome::Inferred),
     Family::in_bounds("Arithmetic", &["abs mul_add/2 sqrt"]),
-    Family::in_bounds("Cast", &["cast"]),
+    Family::in_bounds("Cast", &["cast"]).with(Outcome::Inferred),
     Family::in_bounds("Clamp", &["clamp/2"]),
     Family::in_bounds("Extreme", &["max/1 min/1"]),
     Family::in_bounds("Widen", &["to_f32"]),
     Family::new(
         "ReadSlice",
         READ_PROBES,
-        &["contains/1 is_empty len split_at/1"],
+        &[
+            "chunks/1 chunks_exact/1 contains/1 first get/1 is_empty iter last len split_at/1 windows/1",
+        ],
     ),
     Family::new(
         "WriteSlice",
         WRITE_PROBES,
-        &["copy_from_slice/1 fill/1 reverse split_at_mut/1 swap/2"],
+        &[
+            "chunks_exact_mut/1 chunks_mut/1 copy_from_slice/1 fill/1 first_mut get_mut/1 iter_mut",
+            "last_mut reverse split_at_mut/1 swap/2",
+        ],
     ),
     Family::new("AsSlice", &["ViewReference", "ViewArray"], &["as_slice"]),
     Family::new("AsMutSlice", &["ViewShared"], &["as_mut_slice"]),
+    Family::new("IntoIter", &[], &["into_iter"]),
+    Family::new(
+        "Iterating",
+        &[],
+        &["count enumerate fold/2 for_each/1 max min rev skip/1 step_by/1 take/1 zip/1"],
+    )
+    .with(Outcome::Told),
+    Family::new("Summing", &[], &["product sum"]).with(Outcome::Inferred),
+    Family::new("Searching", &["SharedChain"], &["all/1 any/1 position/1"]).with(Outcome::Told),
+    Family::new("Mapping", REFERENCE_PROBES, &["copied filter/1 map/1"]).with(Outcome::Told),
+    Family::new(
+        "Optional",
+        REFERENCE_PROBES,
+        &["and_then/1 expect/1 map_or/2 ok ok_or/1 or/1 unwrap unwrap_or/1 unwrap_or_else/1"],
+    )
+    .with(Outcome::Told),
+    Family::new(
+        "Testing",
+        &["BehindReference", "ByValue"],
+        &["is_err is_none is_ok is_some"],
+    )
+    .with(Outcome::Told),
+    Family::new("Conditional", REFERENCE_PROBES, &["then/1 then_some/1"]).with(Outcome::Told),
+    Family::new("Converting", &[], &["try_into"]).with(Outcome::Inferred),
 ];
 
 // The methods that numbers have of their own, and never from a trait, by which of them do.
@@ -99,6 +147,9 @@ const FLOATS: &str = "
     round_ties_even sin sin_cos sinh tan tanh to_bits to_degrees to_radians trunc
 ";
 const INTEGERS: &str = "
+    checked_add/1 checked_div/1 checked_div_euclid/1 checked_ilog/1 checked_ilog10 checked_ilog2
+    checked_mul/1 checked_neg checked_pow/1 checked_rem/1 checked_rem_euclid/1 checked_shl/1
+    checked_shr/1 checked_sub/1
     abs_diff/1 count_ones count_zeros ilog/1 ilog10 ilog2 isqrt leading_ones leading_zeros
     overflowing_add/1 overflowing_div/1 overflowing_div_euclid/1 overflowing_mul/1 overflowing_neg
     overflowing_pow/1 overflowing_rem/1 overflowing_rem_euclid/1 overflowing_shl/1 overflowing_shr/1
@@ -111,12 +162,14 @@ const INTEGERS: &str = "
     wrapping_shr/1 wrapping_sub/1
 ";
 const SIGNED: &str = "
+    checked_abs checked_add_unsigned/1 checked_isqrt checked_sub_unsigned/1
     cast_unsigned is_negative is_positive overflowing_abs overflowing_add_unsigned/1
     overflowing_sub_unsigned/1 saturating_abs saturating_add_unsigned/1 saturating_neg
     saturating_sub_unsigned/1 strict_abs strict_add_unsigned/1 strict_sub_unsigned/1 unsigned_abs
     wrapping_abs wrapping_add_unsigned/1 wrapping_sub_unsigned/1
 ";
 const UNSIGNED: &str = "
+    checked_add_signed/1 checked_next_multiple_of/1 checked_next_power_of_two checked_sub_signed/1
     borrowing_sub/2 carrying_add/2 carrying_mul/2 carrying_mul_add/3 cast_signed div_ceil/1
     is_multiple_of/1 is_power_of_two next_multiple_of/1 next_power_of_two overflowing_add_signed/1
     overflowing_sub_signed/1 saturating_add_signed/1 saturating_sub_signed/1 strict_add_signed/1
@@ -238,10 +291,10 @@ pub fn is_unsupported_trait(name: &str, has_method: impl Fn(&str) -> bool) -> bo
 /// The functions that are called by the path of a type or a module.
 const FUNCTIONS: &str = "
     default from from_be from_be_bytes from_bits from_f32 from_f64 from_le from_le_bytes from_ne_bytes
-    new
+    new try_from
 ";
 /// The free functions of `core`, which can also be imported.
-const FREE_FUNCTIONS: &str = "max min replace swap";
+const FREE_FUNCTIONS: &str = "from_fn max min replace swap";
 
 /// A built-in method.
 #[derive(Clone, Copy)]
@@ -282,9 +335,9 @@ pub fn may_be_function(owner: Option<&str>, name: &str, arguments: usize) -> boo
     }
 }
 
-/// A type for each family that has probes.
+/// A type for each family that has proofs.
 pub fn families() -> TokenStream {
-    let families = FAMILIES.iter().filter(|family| !family.probes.is_empty());
+    let families = FAMILIES.iter().filter(|family| family.name != "Into");
     let names = families.map(|family| Ident::new(family.name, Span::call_site()));
     quote!(#(pub enum #names {})*)
 }

@@ -81,7 +81,7 @@ pub fn launch_bounds(arguments: TokenStream, item: TokenStream) -> TokenStream {
     item::launch_bounds::expand(arguments.into(), item.into()).into()
 }
 
-/// Lets kernels use a `Copy` struct or a field-less enum.
+/// Lets kernels use a struct or an enum.
 ///
 /// A struct that is to be a buffer's element also derives `Pod` and `Zeroable`. Without a dependency
 /// of your own on `bytemuck`, add `#[bytemuck(crate = "asc_vf::bytemuck")]`.

@@ -7,11 +7,11 @@ use bytemuck::{Pod, cast};
 use half::{bf16, f16};
 
 use super::half::{apply, divide};
-use crate::private::{ByValue, KernelType};
+use crate::private::{KernelType, Parameter};
 use crate::types::{Half, bf16x2, f16x2};
 
 /// Seals [`HalfPair`], and gives the type of a pair's fields.
-trait Sealed: ByValue {
+trait Sealed: Parameter {
     type Half: Half;
 }
 

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::slot::never_run;
+use super::slot::{Same, never_run};
 use super::{Implementation, Slot};
 
 #[diagnostic::on_unimplemented(
@@ -63,7 +63,6 @@ pub trait IndexableMut<K> {
 #[macro_export]
 macro_rules! __indexable {
     (Index [$($generics:tt)*] $whole:ty, $key:ty, [$($clause:tt)*]) => {
-        #[diagnostic::do_not_recommend]
         impl $($generics)* $crate::__private::Indexable<$key> for $whole $($clause)* {
             type Key = $key;
             type Element = <Self as ::core::ops::Index<$key>>::Output;
@@ -158,12 +157,14 @@ impl<W: ?Sized, K> Slot<Keyed<W, K>> {
         self
     }
 
+    /// `Whole` is `W` again, as rustc blames a `_` in the call for a bound on it.
     #[inline]
-    pub fn key<Key>(self, key: K) -> Key
+    pub fn key<Whole, Key>(self, key: K) -> Key
     where
-        W: Indexable<K, Key = Key>,
+        Self: Same<Slot<Keyed<Whole, K>>>,
+        Whole: Indexable<K, Key = Key> + ?Sized,
     {
-        W::__key(key)
+        Whole::__key(key)
     }
 
     pub fn element<'a>(self) -> &'a mut W::Element

@@ -5,26 +5,39 @@ use std::sync::Arc;
 
 use asc_ir::lower::Constant;
 use asc_ir::types::{Enum, Field, Type};
-use asc_runtime::Dim3;
 
-use super::{ByValue, Equatable, Operand};
+use super::Parts;
+use super::parts::Refused;
 
-/// A type that kernels can use. Derive it for a `Copy` struct or a field-less enum.
+/// A type that kernels can use. Derive it for a struct or an enum.
 #[diagnostic::on_unimplemented(
     message = "kernels cannot use the type `{Self}`",
     label = "not a kernel type",
-    note = "kernels have scalars, tuples, arrays, slices and references",
-    note = "for a `Copy` struct or field-less enum of your own, add `#[derive(KernelType)]`",
-    note = "for a type parameter, add a bound such as `Element`, `Int` or `Float`"
+    note = "kernels have scalars, tuples, arrays, slices, references, `Option` and `Result`",
+    note = "for a struct or enum of your own, add `#[derive(KernelType)]`",
+    note = "for a type parameter, add a bound such as `KernelType`, `Int` or `Float`",
+    note = "the name of a function is not a closure; write `|x| f(x)`"
 )]
 pub trait KernelType: Sized {
     #[doc(hidden)]
     fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self>;
+
+    /// Any value of the variant at this position, which `_depth` references lead to.
+    #[doc(hidden)]
+    fn __sample(_variant: usize, _depth: u8) -> Option<Self> {
+        None
+    }
+
+    /// What the host passes for it, where the kernel is only to read it.
+    #[doc(hidden)]
+    fn __parts(self) -> impl Parts {
+        Refused
+    }
 }
 
 #[derive(Default)]
-struct State {
-    leaves: Vec<u64>,
+pub(super) struct State {
+    pub leaves: Vec<u64>,
     /// Whether tuples are to keep the host's layout.
     on_host: bool,
     /// The structs that are being described, outermost first.
@@ -33,12 +46,18 @@ struct State {
 
 /// Asks for the type `T`, and for the scalars of a value if it has one.
 pub struct Visitor<'a, T> {
-    value: Option<&'a T>,
-    state: &'a mut State,
+    pub(super) value: Option<&'a T>,
+    pub(super) state: &'a mut State,
 }
 
 /// The answer to a [`Visitor`]. Its parameter keeps one type from answering for another.
 pub struct Visited<T>(Type, PhantomData<T>);
+
+impl<T> Visited<T> {
+    pub(super) fn new(ty: Type) -> Self {
+        Visited(ty, PhantomData)
+    }
+}
 
 pub(crate) fn type_of<T: KernelType>() -> Type {
     State::default().visit::<T>(None)
@@ -59,12 +78,12 @@ pub(crate) fn constant<T: KernelType>(value: &T) -> Constant {
 }
 
 impl State {
-    fn visit<T: KernelType>(&mut self, value: Option<&T>) -> Type {
+    pub fn visit<T: KernelType>(&mut self, value: Option<&T>) -> Type {
         T::__visit(Visitor { value, state: self }).0
     }
 
     /// Gives the type of one element.
-    fn visit_all<T: KernelType>(&mut self, values: Option<&[T]>) -> Arc<Type> {
+    pub fn visit_all<T: KernelType>(&mut self, values: Option<&[T]>) -> Arc<Type> {
         for value in values.unwrap_or_default() {
             self.visit(Some(value));
         }
@@ -93,6 +112,17 @@ impl<'a, T> Visitor<'a, T> {
             name,
             fields: Vec::new(),
             is_cyclic,
+        }
+    }
+
+    /// An enum with fields. `tag` gives the position of a value's variant.
+    pub fn variants(self, name: &'static str, tag: fn(&T) -> usize) -> Variants<'a, T> {
+        let active = self.value.map(tag);
+        self.state.leaves.extend(active.map(|tag| tag as u64));
+        Variants {
+            fields: self.structure(name),
+            active,
+            done: Vec::new(),
         }
     }
 
@@ -131,12 +161,29 @@ pub struct Fields<'a, T> {
 }
 
 impl<T> Fields<'_, T> {
-    pub fn field<F: KernelType>(self, name: &str, offset: usize, get: fn(&T) -> F) -> Self {
+    pub fn field<F: KernelType>(self, name: &str, offset: usize, get: fn(&T) -> &F) -> Self {
+        let value = self.visitor.value.map(get);
+        self.borrowed(name, offset, value)
+    }
+
+    /// A field of a packed struct, which cannot be borrowed.
+    pub fn copied<F: KernelType>(self, name: &str, offset: usize, get: fn(&T) -> F) -> Self {
         let value = self.visitor.value.map(get);
         self.borrowed(name, offset, value.as_ref())
     }
 
-    fn borrowed<F: KernelType>(mut self, name: &str, offset: usize, value: Option<&F>) -> Self {
+    /// A field of a variant.
+    pub fn part<F: KernelType>(self, name: &str, get: fn(&T) -> Option<&F>) -> Self {
+        let value = self.visitor.value.and_then(get);
+        self.borrowed(name, 0, value)
+    }
+
+    pub(super) fn borrowed<F: KernelType>(
+        mut self,
+        name: &str,
+        offset: usize,
+        value: Option<&F>,
+    ) -> Self {
         if !self.is_cyclic {
             self.fields.push(Field {
                 name: name.into(),
@@ -157,86 +204,38 @@ impl<T> Fields<'_, T> {
     }
 }
 
-impl<T: KernelType, const N: usize> KernelType for [T; N] {
-    fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
-        let element = visitor.state.visit_all(visitor.value.map(|all| &all[..]));
-        Visited(Type::Array(element, N as u64), PhantomData)
+/// An enum with fields that is being described.
+pub struct Variants<'a, T> {
+    /// Those of the variant that is being described.
+    fields: Fields<'a, T>,
+    active: Option<usize>,
+    done: Vec<Type>,
+}
+
+impl<'a, T> Variants<'a, T> {
+    pub fn variant(
+        mut self,
+        name: &'static str,
+        describe: fn(Fields<'a, T>) -> Fields<'a, T>,
+    ) -> Self {
+        self.fields = describe(self.fields);
+        let ty = Type::own_record(name, std::mem::take(&mut self.fields.fields));
+        if self.active.is_some_and(|active| active != self.done.len()) && ty.is_plain() {
+            self.fields
+                .visitor
+                .state
+                .leaves
+                .extend(std::iter::repeat_n(0, ty.words()));
+        }
+        self.done.push(ty);
+        self
+    }
+
+    pub fn finish(self) -> Visited<T> {
+        self.fields.visitor.state.open.pop();
+        Visited(
+            Type::with_variants(self.fields.name, self.done),
+            PhantomData,
+        )
     }
 }
-
-impl<T: ByValue, const N: usize> ByValue for [T; N] {}
-impl<T: Equatable, const N: usize> Equatable for [T; N] {}
-impl<T: Operand, const N: usize> Operand for [T; N] {}
-
-macro_rules! references {
-    ($($mutable:literal: [$($qualifier:tt)*])*) => {$(
-        impl<T: KernelType> KernelType for &$($qualifier)* T {
-            fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
-                let target = visitor.state.visit(visitor.value.map(|target| &**target));
-                Visited(Type::reference($mutable, target), PhantomData)
-            }
-        }
-
-        impl<T: KernelType> KernelType for &$($qualifier)* [T] {
-            fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
-                let slice = visitor.value.map(|slice| &**slice);
-                visitor.state.leaves.extend(slice.map(|slice| slice.len() as u64));
-                let target = Type::Slice(visitor.state.visit_all(slice));
-                Visited(Type::reference($mutable, target), PhantomData)
-            }
-        }
-
-        #[diagnostic::do_not_recommend]
-        impl<T: Operand> Operand for &$($qualifier)* T {}
-        #[diagnostic::do_not_recommend]
-        impl<T: Equatable> Equatable for &$($qualifier)* T {}
-    )*};
-}
-
-references!(false: [] true: [mut]);
-
-/// Implements the traits for the tuple of these types, and for each shorter one.
-macro_rules! tuples {
-    ($($ty:ident $at:tt)* ; $($next:ident $next_at:tt $($later:tt)*)?) => {
-        impl<$($ty: KernelType),*> KernelType for ($($ty,)*) {
-            fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
-                let _value = visitor.value;
-                let fields = visitor.structure("");
-                $(
-                    let offset = std::mem::offset_of!(Self, $at);
-                    let fields = fields.borrowed(stringify!($at), offset, _value.map(|v| &v.$at));
-                )*
-                fields.finish()
-            }
-        }
-
-        impl<$($ty: ByValue),*> ByValue for ($($ty,)*) {}
-        impl<$($ty: Equatable),*> Equatable for ($($ty,)*) {}
-        impl<$($ty: Operand),*> Operand for ($($ty,)*) {}
-
-        tuples!(@longer [$($ty $at)*] $($next $next_at $($later)*)?);
-    };
-    (@longer [$($known:tt)*] $next:ident $at:tt $($later:tt)*) => {
-        tuples!($($known)* $next $at ; $($later)*);
-    };
-    (@longer [$($known:tt)*]) => {};
-}
-
-tuples!(; A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11);
-
-impl<T: ?Sized> KernelType for PhantomData<T> {
-    fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
-        visitor.leaf(Type::phantom(), |_| [])
-    }
-}
-
-impl<T: ?Sized> Equatable for PhantomData<T> {}
-
-impl KernelType for Dim3 {
-    fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
-        visitor.leaf(Type::dim3(), |dim| [dim.x, dim.y, dim.z].map(u64::from))
-    }
-}
-
-impl ByValue for Dim3 {}
-impl Equatable for Dim3 {}

@@ -6,13 +6,16 @@
 mod arguments;
 mod body;
 mod call;
+mod compound;
 mod describe;
 mod index;
 mod kernel_type;
+mod parts;
 mod questions;
 mod resolution;
 mod slot;
 pub mod twin;
+mod variant;
 mod vf_call;
 
 pub use std::format;
@@ -25,10 +28,11 @@ pub use asc_macros::{
 pub use crate::__indexable as indexable;
 pub use crate::bound::Bound;
 pub use crate::simd::address::of_width;
-pub use arguments::ByValue;
 pub(crate) use arguments::{Arguments, Words};
+pub use arguments::{Lend, Parameter, Read};
 pub(crate) use body::describe;
 pub use body::{Body, Marker, Outcome, marker, run};
+pub use bytemuck::Pod;
 pub use call::{
     Block, Builtin, Call, ConstArgument, GlobalVector, Scalar, Simd, Simt, TypeArgument,
 };
@@ -36,7 +40,10 @@ pub(crate) use call::{CallableFrom, Defined, KernelCall, Kind, PrimitiveCall, Ta
 pub use describe::{Description, Origin};
 pub use index::{Index, Indexable, IndexableMut, position};
 pub use kernel_type::{KernelType, Visited, Visitor};
+pub(crate) use parts::Word;
+pub use parts::{Parts, discriminant};
 pub use questions::fallbacks;
+pub use resolution::chain::iterable;
 pub use resolution::operator::{Check, Equatable, Operand};
 pub(crate) use resolution::receiver::{FloatBound, IntBound, Through};
 pub use resolution::receiver::{family, probes};
@@ -45,6 +52,7 @@ pub use slot::{
     stop, temporary,
 };
 pub use twin::{Implementation, versus};
+pub use variant::{Matched, matched, sample};
 pub use vf_call::{call_simd, call_simt};
 
 /// The macros that kernels know.

@@ -7,7 +7,7 @@ use asc_ir::types::Type;
 
 use super::kernel_type::type_of;
 use super::resolution::receiver::{NoBound, Through};
-use super::{Implementation, KernelType, Slot};
+use super::{Implementation, KernelType, Lend, Slot};
 
 /// What every expansion imports.
 pub mod fallbacks {
@@ -18,6 +18,7 @@ pub mod fallbacks {
         Comparable as _, Incomparable as _, IsKernelType as _, IsPrimitive as _,
         NotKernelType as _, NotPrimitive as _, Otherwise as _, Unbound as _,
     };
+    pub use crate::private::arguments::{LentField as _, RefusedField as _};
     pub use crate::private::resolution::unsettled::Settled as _;
     pub use crate::private::slot::Resolved as _;
     pub use crate::private::twin::WithoutTwin as _;
@@ -27,7 +28,13 @@ pub mod fallbacks {
 pub trait Otherwise: Sized {
     fn default_to_usize(self) {}
     fn deref_answer(self) {}
+    fn drop_answer(self) {}
     fn result(self) {}
+
+    #[inline]
+    fn route(self) -> Lend {
+        Lend
+    }
 
     fn reader(self) -> Implementation {
         Implementation::BUILT_IN

@@ -38,6 +38,11 @@ pub(super) fn never_run() -> ! {
 impl<T: ?Sized> Slot<T> {
     pub const NEW: Self = Slot(PhantomData);
 
+    #[inline]
+    pub fn beside(_: &T) -> Self {
+        Slot::NEW
+    }
+
     pub fn link_place(self, _: *const T) {}
 }
 

@@ -137,6 +137,21 @@ impl<T: Default> Slot<Typed<T>> {
     }
 }
 
+/// `?` on a `T`, where a `U` is returned.
+pub struct Propagation<T, U>(PhantomData<(T, U)>);
+
+impl<T> Slot<T> {
+    pub fn leaving<U>(self, _: Slot<U>) -> Propagation<T, U> {
+        Propagation(PhantomData)
+    }
+}
+
+impl<T, E, U, F: From<E>> Propagation<Result<T, E>, Result<U, F>> {
+    pub fn residual(self) -> Implementation {
+        F::__implementation()
+    }
+}
+
 pub trait WithoutTwin<L: ?Sized, R: ?Sized>: Sized {
     fn equality(self) -> Implementation
     where
@@ -159,10 +174,18 @@ pub trait WithoutTwin<L: ?Sized, R: ?Sized>: Sized {
     fn default_impl(self) -> Implementation {
         Implementation::BUILT_IN
     }
+
+    fn residual(self) -> Implementation
+    where
+        L: Propagates<R>,
+    {
+        Implementation::BUILT_IN
+    }
 }
 
 impl<L: ?Sized, R: ?Sized> WithoutTwin<L, R> for Versus<L, R> {}
 impl<T, A> WithoutTwin<T, A> for Conversion<T, A> {}
+impl<T, U> WithoutTwin<T, U> for Propagation<T, U> {}
 impl<T> WithoutTwin<T, T> for Slot<T> {}
 
 #[diagnostic::on_unimplemented(
@@ -198,3 +221,17 @@ impl<A, K, B> Converts<Call<(), K, B>> for A {
 impl<A, K, D, G> Converts<Builtin<(), K, D, G>> for A {
     type To = A;
 }
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot use `?` on `{Self}` where `{U}` is returned",
+    note = "if the errors differ, add `#[callee]` to the `impl From` between them"
+)]
+pub trait Propagates<U: ?Sized> {}
+
+#[diagnostic::do_not_recommend]
+impl<T, U> Propagates<Option<U>> for Option<T> {}
+#[diagnostic::do_not_recommend]
+impl<T, U, E> Propagates<Result<U, E>> for Result<T, E> {}
+// rustc has its own error for this.
+#[diagnostic::do_not_recommend]
+impl<T> Propagates<()> for T {}

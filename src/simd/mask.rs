@@ -31,6 +31,10 @@ impl KernelType for Mask {
     fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
         visitor.leaf(Type::Mask, |mask| [mask.all.into(); 4])
     }
+
+    fn __sample(_: usize, _: u8) -> Option<Self> {
+        Some(Mask::ALL)
+    }
 }
 
 impl Equatable for Mask {}

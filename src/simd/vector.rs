@@ -47,6 +47,10 @@ impl<T: Lane> KernelType for Vector<T> {
     fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
         visitor.leaf(Type::Vector(T::SCALAR), |_| [0])
     }
+
+    fn __sample(_: usize, _: u8) -> Option<Self> {
+        Some(Vector(PhantomData))
+    }
 }
 
 impl<T: Lane> Equatable for Vector<T> {}

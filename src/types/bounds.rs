@@ -18,12 +18,13 @@ use half::{bf16, f16};
 
 use super::{fp8_e4m3fn, fp8_e5m2, fp8_e8m0};
 use crate::private::{
-    ByValue, Equatable, FloatBound, Index, IntBound, KernelType, Operand, Through, Visited, Visitor,
+    Equatable, FloatBound, Index, IntBound, KernelType, Matched, Operand, Parameter, Parts,
+    Through, Visited, Visitor, Word,
 };
 use crate::simd::bounds::Indexed;
 
 /// Seals the bounds, and has what lowering needs to know of a scalar.
-pub(crate) trait Bits: ByValue + Operand {
+pub(crate) trait Bits: Parameter + Copy + Operand + 'static {
     const SCALAR: Scalar;
 
     fn to_word(self) -> u64;
@@ -228,10 +229,28 @@ macro_rules! scalars {
             fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
                 visitor.leaf(Type::Scalar(Self::SCALAR), |x| [x.to_word()])
             }
+
+            fn __sample(_: usize, _: u8) -> Option<Self> {
+                Some(Self::from_word(0))
+            }
+
+            #[inline]
+            fn __parts(self) -> impl Parts {
+                Word(self)
+            }
         }
 
-        impl ByValue for $ty {
-            const TO_WORD: Option<fn(Self) -> u64> = Some(Self::to_word);
+        #[diagnostic::do_not_recommend]
+        impl Parameter for $ty {
+            #[inline]
+            fn __lent(&mut self) -> impl Parts {
+                Word(*self)
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl Matched for $ty {
+            type Target = Self;
         }
 
         impl Equatable for $ty {}

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use asc_ir::verify;
-use asc_vf::__private::{Body, Bound, Description, Origin, Simt};
+use asc_vf::__private::{Body, Bound, Description, Lend, Origin, Read, Simt};
 use asc_vf::prelude::*;
 
 /// Takes the tree in `TREE`, with a few constants and types.
@@ -27,6 +27,9 @@ impl Body for Forged {
         d.constant(&1.5f32);
         d.constant(&[(1u8, f16::ONE); 40]);
         d.constant(&100usize);
+        d.written::<Option<&u32>>();
+        d.constant(&None::<&u32>);
+        d.constant(&1usize);
         d
     }
 }
@@ -39,6 +42,7 @@ fn lower(body: &str) -> Result<asc_ir::Kernel, String> {
     *TREE.lock().unwrap() = text.leak();
     let bound = Bound::<Simt, Forged, (&mut [u32], (&[u32], ()))>::new(
         Forged,
+        (Lend, (Read, ())),
         (&mut [], (&[], ())),
         ORIGIN,
         4,
@@ -77,6 +81,16 @@ fn type_confusion_is_refused() {
     assert!(result.unwrap().unwrap_err().contains("nests too deeply"));
 }
 
+/// The last arm of a `match` is not tested, so a forged one can reach into a variant that is absent.
+#[test]
+fn a_reference_in_an_absent_variant_is_checked() {
+    let body = "@match @const 5 [ variant 6 sequence [ bind 2 value [ ] ] [ ] \
+                @assign @index @local 0 @const 0 @deref @local 2 ]";
+    let kernel = lower(body).unwrap();
+    let mut texts = kernel.messages.values().map(|text| text.render(&[]));
+    assert!(texts.any(|text| text.contains("points to nothing")));
+}
+
 /// These forms take the most stack for a level, and the text allows 5,000 levels.
 #[test]
 fn the_deepest_trees_fit_the_compilers_stack() {
@@ -106,7 +120,9 @@ fn expand(rng: &mut fastrand::Rng, form: &str, depth: u32) -> String {
         @struct T [ 0 E ] [ E ];@block [ N ] [ let E [ ] [ ] P do E ] [ E ];\
         @block [ ] [ declare [ N T ] ] [ E ];@if [ E [ P ] ] E [ E ];@match E [ P [ E ] E P [ ] E ];\
         @while N [ E [ ] ] E;@for N E [ E ] true [ [ ] [ E ] ] P E;@break N [ E ];@continue N;\
-        @return [ ]";
+        @return [ ];@closure true [ P [ ] ] [ ] E;@apply @closure false [ P [ ] ] [ ] E [ E ];\
+        @each N false E P E;@each N true @range [ E ] [ E ] true P E;@variant 7 4 [ 0 E ];\
+        @match @const 5 [ variant 6 sequence [ P ] [ ] E ]";
     const PATTERNS: &str = "bind N mut [ P ];bind N ref_mut [ ];is const N;is number N;deref P;\
         range [ number 1 ] [ const N ] true;either [ P P ];sequence [ P rest P ];fields [ 0 P ]";
     let words = form.split(' ').map(|word| {

@@ -48,6 +48,7 @@ macro_rules! with_callees {
     ) => {
         mod $module {
             mod plain {
+                #[allow(unused_imports)]
                 use asc_vf::prelude::*;
                 $($shared)*
                 $($item)*
@@ -73,18 +74,22 @@ macro_rules! with_callees {
 
 mod callees;
 mod citizen;
+mod closures;
 mod control;
 mod data;
+mod enums;
 mod faults;
 mod forged;
 mod host;
 mod hygiene;
+mod iterators;
 mod launching;
 mod limits;
 mod meaning;
 mod method_names;
 mod methods;
 mod numbers;
+mod parameters;
 mod places;
 mod resolution;
 mod traits;

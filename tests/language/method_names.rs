@@ -70,6 +70,9 @@ macro_rules! item {
     ($ty:ty, default) => {
         ""
     };
+    ($ty:ty, try_from) => {
+        ""
+    };
     ($ty:ty, min) => {
         ""
     };
@@ -130,7 +133,7 @@ fn a_type_is_given_exactly_the_methods_that_it_has() {
                 .any(|n| n == name);
             let exists = match name {
                 // The other test has these, for every pair of types.
-                "from" | "cast" | "default" => continue,
+                "from" | "cast" | "default" | "try_from" => continue,
                 // `Ord` or `Float` gives these to all but fp8.
                 "min" | "max" | "clamp" => !ty.is_fp8(),
                 _ => !item.contains("Absent") || (is_of_float && ty.is_float()),

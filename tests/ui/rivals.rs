@@ -7,6 +7,12 @@ use std::path::Path;
 use crate::toolchain::{Toolchain, extern_flag};
 
 const NUMBERS: &[&str] = &["f32", "&f32", "&mut f32"];
+const OPTIONS: &[&str] = &[
+    "Option<u8>",
+    "&Option<u8>",
+    "&mut Option<u8>",
+    "&&Option<u8>",
+];
 const ARRAYS: &[&str] = &["[u8; 2]", "&[u8; 2]", "&mut [u8; 2]"];
 const SHARED: &[&str] = &["&[u8; 2]", "&[u8]", "&&[u8]", "&mut &[u8]", "&&mut [u8]"];
 const NESTED: &[&str] = &[
@@ -33,6 +39,12 @@ const CALLS: &[(&str, &str, &[&str])] = &[
     ("len", "", NESTED),
     ("fill", "1", UNIQUE),
     ("fill", "1", &["&mut &mut [u8; 2]"]),
+    ("floor", "", &["&&f32"]),
+    ("first", "", ARRAYS),
+    ("unwrap", "", OPTIONS),
+    ("is_some", "", OPTIONS),
+    ("map", "|x: u8| x", &["&[u8; 2]", "&Option<u8>"]),
+    ("then_some", "1", &["bool", "&bool"]),
     ("as_slice", "", ARRAYS),
     ("as_mut_slice", "", &["[u8; 2]", "&mut [u8; 2]"]),
 ];

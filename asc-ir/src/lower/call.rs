@@ -12,7 +12,7 @@ use super::{
     Call, Description, Frame, Function, Kind, Lowered, Lowering, Place, Stop, Target, Val, entry,
     malformed, method, refuse,
 };
-use crate::tree::{Entry, Node};
+use crate::tree::{Entry, Node, Syntax};
 use crate::types::Type;
 use crate::{Label, Op};
 
@@ -39,16 +39,22 @@ impl Lowering {
                 (Target::Inherent, ty) => refuse(format!(
                     "`{ty}` goes by the name of a primitive here; give it a name of its own"
                 )),
+                (_, Type::Chain(_)) if matches!(name, "all" | "any" | "position") && matches!(node.syntax, Syntax::Local(_) | Syntax::Field(..)) => {
+                    refuse(format!("`{name}` would leave this iterator partly used; call it on the chain itself"))
+                }
+                _ if name == "into_iter" => Ok(place),
                 _ => self.innermost(place),
             }
         });
         let receiver = receiver.transpose()?;
         match target {
             Target::Inherent => self.primitive(f, name, receiver, arguments, None),
-            Target::Constructor(ty, _) => {
+            Target::Constructor(ty, at) => {
                 let fields = self.values(f, arguments)?;
-                match ty.fields().first().is_none_or(|first| first.name == "0") {
-                    true => self.aggregate(ty.clone(), fields),
+                match ty.fields().first().is_none_or(|first| first.name == "0")
+                    || !ty.variants().is_empty()
+                {
+                    true => self.variant(ty, *at, fields),
                     false => plain_function(name),
                 }
             }
@@ -83,8 +89,8 @@ impl Lowering {
         result: Option<&Type>,
     ) -> Lowered<Val> {
         let receiver = receiver.map(|place| match place.ty() {
-            Type::Scalar(_) => self.read(&place).map(Place::of),
-            _ => Ok(place),
+            Type::Array(..) | Type::Slice(_) => Ok(place),
+            _ => self.read(&place).map(Place::of),
         });
         let receiver = receiver.transpose()?;
         let arguments = self.values(f, arguments)?;
@@ -203,11 +209,27 @@ impl Lowering {
             return malformed(format_args!("the wrong number of arguments for `{name}`"));
         }
         self.callers.push(callee.clone());
-        let caller = std::mem::take::<Frame>(&mut self.frame);
-        let declared_bytes = self.region.declared_bytes;
-        let result = self.function_body(&callee, arguments, exit);
-        (self.frame, self.region.declared_bytes) = (caller, declared_bytes);
+        let result = self.in_frame(Frame::default(), |cx| {
+            cx.function_body(&callee, arguments, exit)
+        });
         self.callers.pop();
+        result
+    }
+
+    /// Lowers the body of a function or a closure, which starts with this frame.
+    pub(super) fn in_frame(
+        &mut self,
+        frame: Frame,
+        body: impl FnOnce(&mut Self) -> Lowered<Val>,
+    ) -> Lowered<Val> {
+        let outer = (
+            std::mem::replace(&mut self.frame, frame),
+            self.region.declared_bytes,
+        );
+        self.open_calls += 1;
+        let result = body(self);
+        self.open_calls -= 1;
+        (self.frame, self.region.declared_bytes) = outer;
         result
     }
 
@@ -222,12 +244,27 @@ impl Lowering {
             let argument = self.coerce_place(argument, entry(types, *ty)?)?;
             self.bind(f, pattern, argument)?;
         }
-        let body = |cx: &mut Self| {
-            let value = cx.value(f, &f.tree.body)?;
-            cx.coerce(value, entry(types, f.tree.result)?)
-        };
-        if exit.is_some() || !f.tree.has_return {
-            self.frame.result = exit.map(|label| Exit::new(label, None));
+        self.frame.result = exit.map(|label| Exit::new(label, None));
+        let result = entry(types, f.tree.result)?;
+        self.returning(
+            f,
+            &f.tree.body,
+            Some(result),
+            f.tree.has_return && exit.is_none(),
+        )
+    }
+
+    /// The value of `body`, or of a `return` in it if it `has_return`.
+    pub(super) fn returning(
+        &mut self,
+        f: &Function,
+        body: &Node,
+        result: Option<&Type>,
+        has_return: bool,
+    ) -> Lowered<Val> {
+        self.frame.result_type = result.cloned();
+        let body = |cx: &mut Self| cx.value(f, body).and_then(|value| cx.coerce_result(value));
+        if !has_return {
             return body(self);
         }
         let label = self.b.new_label();
@@ -239,6 +276,20 @@ impl Lowering {
         self.b.push(Op::Block(label, code));
         let exit = self.frame.result.take().ok_or(Stop::Diverged)?;
         self.joined(exit.join)
+    }
+
+    fn coerce_result(&mut self, value: Val) -> Lowered<Val> {
+        match self.frame.result_type.clone() {
+            Some(ty) => self.coerce(value, &ty),
+            None => Ok(value),
+        }
+    }
+
+    /// `return value`.
+    pub(super) fn return_value(&mut self, value: Val) -> Lowered<Val> {
+        let value = self.coerce_result(value)?;
+        let label = self.give(None, value)?;
+        self.leave(label)
     }
 }
 

@@ -61,6 +61,12 @@ impl Lowering {
                 order.equal = self.fold(Expr::Compare(CompareOp::Eq, a, b));
                 return Ok(order);
             }
+            ty if !ty.variants().is_empty()
+                && (asker.is_none() || ty.success().is_some() && !is_ordering) =>
+            {
+                order.equal = self.same_variant(asker, &a, &b)?;
+                return Ok(order);
+            }
             // Elements that take no room are all alike.
             Type::Array(element, len) if element.size() == 0 => usize::from(*len > 0),
             ty @ Type::Array(..) if ty.is_bulky() => {
@@ -68,9 +74,7 @@ impl Lowering {
             }
             Type::Array(_, len) => *len as usize,
             ty @ Type::Record(_) if asker.is_none() || ty.is_tuple() => ty.fields().len(),
-            ty if !is_ordering && (*ty == Type::dim3() || *ty == Type::phantom()) => {
-                ty.fields().len()
-            }
+            ty if !is_ordering && ty.name().contains("::") => ty.fields().len(),
             ty => return no_operator(op.symbol(), ty),
         };
         for at in 0..parts {
@@ -79,6 +83,25 @@ impl Lowering {
             order = self.then(order, next);
         }
         Ok(order)
+    }
+
+    /// Whether two enums with fields are one variant, with equal fields.
+    fn same_variant(&mut self, asker: Asker, a: &Place, b: &Place) -> Lowered<Value> {
+        let mut any = self.b.bool(false);
+        for at in 0..a.ty().variants().len() {
+            let (in_a, in_b) = (self.is_variant(a, at)?, self.is_variant(b, at)?);
+            let (a, b) = (self.variant_fields(a, at)?, self.variant_fields(b, at)?);
+            if self.known(in_a) == Some(0) || self.known(in_b) == Some(0) {
+                continue;
+            }
+            let mut equal = self.both(in_a, in_b);
+            for field in 0..a.ty().fields().len() {
+                let (a, b) = (self.part(&a, field)?, self.part(&b, field)?);
+                equal = self.short_circuit(true, equal, |cx| Ok(cx.order(asker, &a, &b)?.equal))?;
+            }
+            any = self.either(any, equal);
+        }
+        Ok(any)
     }
 
     fn order_in_a_loop(

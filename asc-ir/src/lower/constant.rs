@@ -43,7 +43,9 @@ impl Lowering {
         let value = match ty {
             Type::Scalar(scalar) => words(self, scalar.ty(), 1)?,
             Type::Enum(data) => words(self, stored_tag(data)?.unwrap_or(Ty::I64), 1)?,
-            Type::Open => return malformed("a constant without a type"),
+            Type::Open | Type::Closure(_) | Type::Chain(_) => {
+                return malformed("a constant without a type");
+            }
             Type::Vector(_) => words(self, Ty::U32, 1)?,
             Type::Mask => words(self, Ty::Bool, 4)?,
             Type::Reference { mutable, target } => {
@@ -57,7 +59,16 @@ impl Lowering {
             }
             Type::Array(..) | Type::Record(_) => {
                 let mut values = Vec::new();
-                for part in ty.parts() {
+                let active = leaves
+                    .as_slice()
+                    .first()
+                    .filter(|_| !ty.variants().is_empty())
+                    .copied();
+                for (at, part) in (0..).zip(ty.parts()) {
+                    if active.is_some_and(|tag| tag.wrapping_add(1) != at) && !part.is_plain() {
+                        values.push(self.placeholder(part)?);
+                        continue;
+                    }
                     let place = self.constant_place(part, leaves)?;
                     values.push(self.read(&place)?);
                 }

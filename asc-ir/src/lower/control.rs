@@ -50,6 +50,7 @@ impl Lowering {
             Syntax::Match(value, arms) => self.match_arms(f, value, arms),
             Syntax::While(name, conditions, body) => self.while_loop(f, *name, conditions, body),
             Syntax::For(repeat) => self.for_loop(f, repeat),
+            Syntax::Each(repeat) => self.each(f, repeat),
             Syntax::Break(name, value) => {
                 let value = self.value_or_unit(f, value.as_deref())?;
                 let label = self.give(Some(*name), value)?;
@@ -63,9 +64,7 @@ impl Lowering {
             }
             Syntax::Return(value) => {
                 let value = self.value_or_unit(f, value.as_deref())?;
-                let value = self.coerce(value, entry(&f.description.types, f.tree.result)?)?;
-                let label = self.give(None, value)?;
-                self.leave(label)
+                self.return_value(value)
             }
             _ => malformed("a place where a value belongs"),
         }

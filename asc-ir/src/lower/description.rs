@@ -75,7 +75,8 @@ pub struct Constant {
     /// Its type.
     pub ty: Type,
     /// The bits of its scalars, in order. A reference is its target, a slice is its length and then
-    /// its elements, and a mask is four truth values that repeat.
+    /// its elements, and a mask is four truth values that repeat. A variant that is absent is zeros if it
+    /// is plain, and otherwise nothing.
     pub leaves: Vec<u64>,
 }
 
@@ -103,8 +104,8 @@ pub enum Target {
     },
     /// A method that the macro took for one of a primitive of Rust's own, called on a value.
     Inherent,
-    /// A tuple struct, or the variant with this name.
-    Constructor(Type, Option<String>),
+    /// A tuple struct, or the variant at this position.
+    Constructor(Type, usize),
 }
 
 impl Target {
@@ -132,7 +133,12 @@ impl Target {
             .iter()
             .any(|name| is_known_item(item, name));
         match (name, twin) {
-            (Some(""), _) => Target::Constructor(result, None),
+            (Some(""), _) => Target::Constructor(result, 0),
+            (Some(name), _)
+                if let Some(at) = result.variants().iter().position(|v| v.name == name) =>
+            {
+                Target::Constructor(result, at)
+            }
             (_, Some(twin)) if is_of_trait => Target::Callee(twin),
             _ => Target::Primitive {
                 result: Some(result),

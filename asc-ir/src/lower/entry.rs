@@ -1,40 +1,13 @@
-//! Where kernels start: launch arguments and parallel regions.
+//! Where kernels start: their parallel regions.
 
 use std::rc::Rc;
 
 use super::{
-    Access, Cell, Description, Function, Kind, Lowered, Lowering, MAX_STEPS, Place, Region, Stop,
-    Traps, Val, call, malformed, refuse, too_large,
+    Description, Function, Kind, Lowered, Lowering, MAX_STEPS, Parameter, Place, Region, Stop,
+    Traps, call, malformed, too_large,
 };
 use crate::launch::Fault;
-use crate::types::Type;
-use crate::{
-    Builder, FaultKind, Kernel, KernelKind, LOCKSTEP_LANES, Mode, Op, Param, Threads, Ty, Value,
-};
-
-/// How the host passes one argument. Lowering relies on this, and not on the kernel's own tree.
-pub enum Parameter {
-    /// One word: a scalar's bits.
-    Word(Type),
-    /// Two words: the address of a value that nothing changes, and one.
-    Value {
-        /// Its type.
-        ty: Type,
-        /// The same, but with its tuples laid out as the host has them.
-        on_host: Type,
-        /// Its size on the host.
-        size: usize,
-    },
-    /// Two words: the address and length of a slice.
-    Buffer {
-        /// The type of an element.
-        element: Type,
-        /// Its size on the host.
-        size: usize,
-        /// Whether the slice is `&mut`.
-        writable: bool,
-    },
-}
+use crate::{Builder, FaultKind, Kernel, KernelKind, LOCKSTEP_LANES, Mode, Op, Threads, Value};
 
 /// The IR of a kernel. `block` is the shape of a SIMT kernel's blocks, within its launch bound.
 pub fn lower(
@@ -62,7 +35,11 @@ pub fn lower(
         addressing: Default::default(),
         writes: 0,
         steps: 0,
-        nesting: 0,
+        trail: Vec::new(),
+        shared: Default::default(),
+        open_calls: 0,
+        closures: Vec::new(),
+        chains: Vec::new(),
     };
     let (kind, message, location) = match cx.kernel(description, parameters, block) {
         Ok(()) | Err(Stop::Diverged) => {
@@ -119,60 +96,6 @@ impl Lowering {
                 Ok(())
             }
         }
-    }
-
-    fn argument(&mut self, parameter: &Parameter) -> Lowered<Place> {
-        match parameter {
-            Parameter::Word(Type::Scalar(scalar)) => {
-                let value = self.b.param(Param::Scalar(scalar.ty()));
-                Ok(Place::of(Val::scalar(*scalar, value)))
-            }
-            Parameter::Word(ty) => malformed(format_args!("`{ty}` passed as a word")),
-            Parameter::Value { ty, on_host, size } => {
-                let [pointer, _] = self.buffer(on_host, *size, false)?;
-                let place = Place::Memory(Cell::whole(on_host.clone(), pointer, Access::Frozen));
-                if ty == on_host && (ty.has_array() || ty.is_bulky()) {
-                    return Ok(place);
-                }
-                self.relay(&place, ty).map(Place::of)
-            }
-            &Parameter::Buffer {
-                ref element,
-                size,
-                writable,
-            } => {
-                let [pointer, len] = self.buffer(element, size, writable)?;
-                let ty = Type::reference(writable, Type::Slice(element.clone().into()));
-                Ok(Place::of(Val::new(ty, [pointer, len, pointer])))
-            }
-        }
-    }
-
-    /// The value in `place`, as a type with the same parts in another layout.
-    fn relay(&mut self, place: &Place, ty: &Type) -> Lowered<Val> {
-        self.check_size()?;
-        if place.ty() == ty {
-            return self.read(place);
-        }
-        let mut values = Vec::new();
-        for (at, part) in ty.parts().enumerate() {
-            let place = self.part(place, at)?;
-            values.push(self.relay(&place, part)?);
-        }
-        self.aggregate(ty.clone(), values)
-    }
-
-    fn buffer(&mut self, element: &Type, size: usize, writable: bool) -> Lowered<[Value; 2]> {
-        let is_same = element.is_native() && element.size() == size as u64;
-        let (Ok(element_size), true) = (u32::try_from(size), is_same) else {
-            return refuse(format!("`{element}` cannot be passed to a kernel"));
-        };
-        let pointer = self.b.param(Param::Buffer {
-            element_size,
-            writable,
-        });
-        self.host_alignments.insert(pointer, element.host_align());
-        Ok([pointer, self.b.param(Param::Scalar(Ty::U64))])
     }
 
     /// Runs a vector function: a SIMT one with its shape and the most threads in it, or a SIMD one.

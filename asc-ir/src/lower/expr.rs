@@ -1,5 +1,6 @@
 //! Walks expressions, in Rust's order of evaluation.
 
+use super::enums::variant_at;
 use super::path::Usage;
 use super::{Function, Lowered, Lowering, Num, Stop, Target, Val, entry, malformed};
 use crate::UnaryOp;
@@ -15,10 +16,10 @@ impl Lowering {
     ) -> Lowered<T> {
         let outer = self.b.site;
         self.b.at(node.location);
-        self.nesting += 1;
+        self.trail.push(node);
         self.check_size()?;
         let result = lower(self);
-        self.nesting -= 1;
+        self.trail.pop();
         if let Ok(_) | Err(Stop::Diverged) = result {
             self.b.site = outer;
         }
@@ -58,8 +59,26 @@ impl Lowering {
                 }
             }
             Syntax::Struct(ty, fields, rest) => {
-                self.structure(f, entry(types, *ty)?, fields, rest.as_deref())
+                self.structure(f, entry(types, *ty)?, 0, fields, rest.as_deref())
             }
+            Syntax::Variant(ty, at, fields) => {
+                self.structure(f, entry(types, *ty)?, variant_at(f, *at)?, fields, None)
+            }
+            Syntax::Range(range) => {
+                let mut end =
+                    |end: &Option<Node>| end.as_ref().map(|end| self.integer(f, end)).transpose();
+                let ends = (end(&range.start)?, end(&range.end)?, range.inclusive);
+                self.range_value(ends)
+            }
+            Syntax::Closure(closure) => self.closure(closure),
+            Syntax::Apply(closure, arguments) => {
+                let (closure, arguments) = (
+                    self.path(f, closure, Usage::Read)?.end,
+                    self.values(f, arguments)?,
+                );
+                self.apply(&closure, arguments)
+            }
+            Syntax::Try(operand, target, result) => self.propagate(f, operand, *target, *result),
             Syntax::Borrow(mutable, place) => {
                 let place = self
                     .path(f, place, if *mutable { Usage::Borrow } else { Usage::Read })?
@@ -120,6 +139,7 @@ impl Lowering {
         &mut self,
         f: &Function,
         ty: &Type,
+        variant: usize,
         written: &[(&str, Node)],
         rest: Option<&Node>,
     ) -> Lowered<Val> {
@@ -129,7 +149,12 @@ impl Lowering {
         }
         let rest = rest.map(|rest| self.place(f, rest)).transpose()?;
         let mut parts = Vec::new();
-        for field in ty.fields() {
+        for field in ty
+            .variants()
+            .get(variant)
+            .map_or(ty, |variant| &variant.ty)
+            .fields()
+        {
             parts.push(match (values.remove(&*field.name), &rest) {
                 (Some(value), _) => value,
                 (None, Some(rest)) => {
@@ -139,7 +164,7 @@ impl Lowering {
                 (None, None) => return malformed("a missing field"),
             });
         }
-        self.aggregate(ty.clone(), parts)
+        self.variant(ty, variant, parts)
     }
 
     /// `place op= value`. Rust evaluates the value first if both are primitives, else the place.

@@ -2,9 +2,8 @@
 
 use super::control::Exit;
 use super::{Function, Lowered, Lowering, Num, Place, Val, malformed};
-use crate::tree::{Condition, For, Name, Node};
-use crate::types::Scalar;
-use crate::{BinaryOp, CompareOp, Expr, FaultKind, Label, Op, Ty, Value};
+use crate::tree::{Condition, Each, For, Name, Node};
+use crate::{BinaryOp, CompareOp, Expr, Label, Op, Ty, Value};
 
 /// The values of a range with its adapters. Distances are in the unsigned type of the same size.
 struct Progression {
@@ -202,13 +201,28 @@ impl Lowering {
         self.close_label(repeat.label)
     }
 
+    /// A `for` loop over any iterator, or one that is unrolled.
+    pub(super) fn each(&mut self, f: &Function, repeat: &Each) -> Lowered<Val> {
+        let items = self.value(f, &repeat.items)?;
+        let (chain, label) = (self.chain(items)?, self.open_loop(repeat.label, true)?);
+        self.addressable(label, |cx| {
+            cx.drive(&chain, label, repeat.is_unrolled, |cx, item, next| {
+                if let Some(exit) = cx.frame.labels.get_mut(&repeat.label) {
+                    exit.next = Some(next);
+                }
+                if let Ok(number) = item.as_int() {
+                    cx.begin_trip(number.value);
+                }
+                cx.bind(f, &repeat.pattern, Place::of(item))?;
+                cx.value(f, &repeat.body).map(drop)
+            })
+        })?;
+        self.close_label(repeat.label)
+    }
+
     fn step(&mut self, f: &Function, node: &Node) -> Lowered<Value> {
-        let (step, zero) = (self.value(f, node)?.as_scalar(Scalar::U64)?, self.b.u64(0));
-        let ok = self.fold(Expr::Compare(CompareOp::Ne, step, zero));
-        self.check(ok, FaultKind::Panic, [], |[]| {
-            "`step_by(0)`: the step is zero".into()
-        });
-        Ok(step)
+        let step = self.value(f, node)?;
+        self.nonzero_argument("step_by", &step)
     }
 
     fn progression(&mut self, start: Num, end: Value, inclusive: bool) -> Progression {

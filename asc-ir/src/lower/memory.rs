@@ -188,6 +188,7 @@ impl Lowering {
                 let mut fields = ty.fields().iter();
                 return fields.try_for_each(|f| self.push_leaves(&f.ty, base, at + f.offset, out));
             }
+            Type::Closure(_) | Type::Chain(_) => return Ok(()),
             Type::Slice(_) | Type::Open => {
                 return malformed("a slice that is not behind a reference");
             }

@@ -7,15 +7,18 @@
 //! The code is naive on purpose: the passes clean it up.
 
 mod call;
+mod closure;
 mod compare;
 mod constant;
 mod control;
 mod description;
 mod entry;
+mod enums;
 mod exits;
 mod expr;
 mod format;
 mod item_name;
+mod iterator;
 pub mod library;
 mod loops;
 mod memory;
@@ -23,6 +26,7 @@ mod method;
 mod nan;
 mod number;
 mod operator;
+mod parameter;
 mod path;
 mod pattern;
 mod place;
@@ -37,18 +41,20 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 pub use description::{Constant, Description, Generic, Kind, Target, Template};
-pub use entry::{Parameter, lower};
+pub use entry::lower;
 pub use exits::settle_exits;
 pub use library::{Call, Definition};
 pub use nan::Traps;
 pub use number::convert_on_host;
+pub use parameter::{Parameter, Part};
 pub use place::{Access, Cell, Place};
 pub use shown::Shown;
 pub use slice::Slice;
 pub use value::{Num, Val};
 
-use crate::tree::Name;
-use crate::{Builder, Expr, FaultKind, Label, Message, Op, Stmt, Ty, Value, eval};
+use crate::tree::{Name, Node};
+use crate::types::Type;
+use crate::{Builder, Expr, FaultKind, Label, Memory, Message, Op, Stmt, Ty, Value, eval};
 use description::Function;
 
 /// The most IR instructions that inlining may make.
@@ -56,7 +62,7 @@ const MAX_INSTRUCTIONS: usize = 1_000_000;
 /// The most expressions that inlining may visit, as some make no instruction.
 const MAX_STEPS: usize = 8 * MAX_INSTRUCTIONS;
 /// How deep expressions may nest, through all the calls that lead to them.
-const MAX_NESTING: u32 = 10_000;
+const MAX_NESTING: usize = 10_000;
 
 /// Why an expression gave no value.
 #[derive(Debug)]
@@ -106,7 +112,14 @@ pub struct Lowering {
     /// How many assignments have been lowered.
     writes: usize,
     steps: usize,
-    nesting: u32,
+    /// The expressions that are being lowered, outermost first.
+    trail: Vec<*const Node>,
+    /// The memory of each `shared()`, by the trail that leads to it. Unrolling goes that way again.
+    shared: FxHashMap<Vec<*const Node>, Memory>,
+    /// How many calls of functions and closures are open.
+    open_calls: usize,
+    closures: Vec<Rc<closure::Made>>,
+    chains: Vec<iterator::Chain>,
 }
 
 /// The scalar code of a block, or one vector function.
@@ -127,6 +140,8 @@ struct Frame {
     locals: FxHashMap<Name, Place>,
     labels: FxHashMap<Name, control::Exit>,
     result: Option<control::Exit>,
+    /// What the result is coerced to, unless a closure leaves that to inference.
+    result_type: Option<Type>,
 }
 
 impl Lowering {
@@ -256,7 +271,7 @@ impl Lowering {
         if self.b.emitted() > MAX_INSTRUCTIONS || self.steps > MAX_STEPS {
             return too_large();
         }
-        if self.nesting > MAX_NESTING {
+        if self.trail.len() > MAX_NESTING {
             let message = format!("expressions nest more than {MAX_NESTING} deep");
             return Err(Stop::Limit(message));
         }

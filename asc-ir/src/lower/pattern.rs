@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use super::enums::variant_at;
 use super::value::Join;
 use super::{Function, Lowered, Lowering, Num, Place, entry, malformed};
 use crate::tree::{Bound, Mode, Name, Operator, Pattern};
@@ -52,6 +53,17 @@ impl Lowering {
                 let matches = self.test(f, case, place)?;
                 Ok(self.either(any, matches))
             }),
+            Pattern::Variant(at, fields) => {
+                let (whole, at) = (self.innermost(place.clone())?, variant_at(f, *at)?);
+                let (is_it, inner) = (
+                    self.is_variant(&whole, at)?,
+                    self.variant_fields(&whole, at)?,
+                );
+                match fields.only_binds() {
+                    true => Ok(is_it),
+                    false => self.short_circuit(true, is_it, |cx| cx.test(f, fields, &inner)),
+                }
+            }
             Pattern::Deref(_) | Pattern::Fields(_) | Pattern::Sequence(_) => {
                 let (whole, _) = self.destructured(pattern, place.clone(), Mode::Value)?;
                 let test_parts = |cx: &mut Self| {
@@ -114,6 +126,15 @@ impl Lowering {
                 false => Mode::Ref,
             };
             place = self.behind(&place)?;
+        }
+        // A pattern that cannot fail does not say which variant it means.
+        if !matches!(pattern, Pattern::Variant(..)) {
+            let only = if place.ty().variants().len() > 1 {
+                usize::MAX
+            } else {
+                0
+            };
+            place = self.variant_fields(&place, only)?;
         }
         Ok((place, mode))
     }
@@ -216,6 +237,11 @@ impl Lowering {
             }
             Pattern::Either(_) if !pattern.binds() => {}
             Pattern::Either(cases) => bindings = self.first_match(f, cases, &place, default)?,
+            Pattern::Variant(at, fields) => {
+                let (whole, default) = self.destructured(pattern, place, default)?;
+                let inner = self.variant_fields(&whole, variant_at(f, *at)?)?;
+                bindings = self.bindings(f, fields, inner, default)?;
+            }
             Pattern::Deref(_) | Pattern::Fields(_) | Pattern::Sequence(_) => {
                 let (whole, default) = self.destructured(pattern, place, default)?;
                 for (inner, part) in self.parts(pattern, &whole)? {

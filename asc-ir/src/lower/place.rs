@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Lowered, Lowering, Val, malformed, refuse};
 use crate::types::Type;
-use crate::{Value, Var};
+use crate::{FaultKind, Value, Var};
 
 /// Where a value is.
 #[derive(Clone, Debug)]
@@ -173,7 +173,7 @@ impl Lowering {
         let len = match (cell.len, &cell.ty) {
             (Some(len), _) => len,
             (None, Type::Array(_, len)) => self.b.u64(*len),
-            (None, _) => self.b.u64(0),
+            (None, _) => self.b.u64(1),
         };
         let ty = Type::reference(mutable, cell.ty);
         Ok(Val::new(ty, [cell.pointer, len, cell.origin]))
@@ -187,6 +187,13 @@ impl Lowering {
             let ty = &reference.ty;
             return refuse(format!("kernels do not support `Deref` for `{ty}`"));
         };
+        // One in a variant that is absent points to nothing. Only a forged tree would follow it.
+        if target.size() > 0 {
+            let is_present = self.is_nonzero(len);
+            self.check(is_present, FaultKind::OutOfBounds, [], |[]| {
+                "a reference points to nothing".into()
+            });
+        }
         Ok(Place::Memory(Cell {
             ty: Type::clone(target),
             pointer,

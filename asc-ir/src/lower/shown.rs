@@ -37,6 +37,17 @@ impl<'a> Shown<'a> {
                 let variant = data.variants.iter().find(|v| Some(v.1) == bits);
                 f.write_str(variant.map_or(data.name, |variant| variant.0))
             }
+            ty if !ty.variants().is_empty() => {
+                let active = self
+                    .words
+                    .first()
+                    .and_then(|&tag| parts.get(tag as usize + 1));
+                active.map_or(Ok(()), |variant| variant.aggregate(f))
+            }
+            ty if fields.first().is_some_and(|first| first.name == "0") && !ty.is_tuple() => {
+                let mut tuple = f.debug_tuple(&ty.to_string());
+                parts.iter().fold(&mut tuple, |t, p| t.field(p)).finish()
+            }
             ty if ty.is_tuple() && parts.is_empty() => Debug::fmt(&(), f),
             ty if ty.is_tuple() => {
                 let mut tuple = f.debug_tuple("");

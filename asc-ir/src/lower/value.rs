@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Lowered, Lowering, Place, Stop, malformed};
+use super::{Lowered, Lowering, Place, Stop, malformed, refuse};
 use crate::types::{Scalar, Type};
 use crate::{Value, Var};
 
@@ -15,7 +15,8 @@ pub(super) type Words = SmallVec<[Value; 3]>;
 /// | scalar, enum | one, of [`Scalar::ty`] |
 /// | `Vector` | this lane's four bytes, as a `U32` |
 /// | `Mask` | a `Bool` for each of this lane's four bytes |
-/// | reference | a pointer, the `U64` length of an array or slice, and the start of its allocation |
+/// | reference | a pointer, the `U64` length of an array or slice or else one, and the start of its allocation |
+/// | closure, iterator | none |
 /// | array, tuple, struct | those of its parts; if [bulky](Type::is_bulky), a pointer to a copy that nothing changes |
 #[derive(Clone, Debug)]
 pub struct Val {
@@ -207,6 +208,11 @@ impl Lowering {
 
     /// Gives `join` the value of one path.
     pub(super) fn arrive(&mut self, join: &mut Join, value: Val) -> Lowered<()> {
+        if value.ty.is_fixed() {
+            return refuse(
+                "a closure or an iterator cannot be chosen at run time; branch inside it, or around its use",
+            );
+        }
         let mut offered = vec![value];
         while let Some(inner) = self.inner_reference(&offered[offered.len() - 1])? {
             offered.push(inner);

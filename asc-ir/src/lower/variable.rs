@@ -57,40 +57,31 @@ impl Lowering {
         self.coerce(value, ty).map(Place::of)
     }
 
-    /// A harmless value for a variable that has none yet. rustc sees to it that it is never read.
+    /// A harmless value for a variable that has none yet, or a variant that is absent.
+    /// rustc sees to it that it is never read.
     pub(super) fn placeholder(&mut self, ty: &Type) -> Lowered<Val> {
         let word = match ty {
             Type::Scalar(scalar) => scalar.ty(),
             Type::Enum(data) => data.scalar().ty(),
             Type::Vector(_) => Ty::U32,
-            Type::Open => return malformed("a variable without a type"),
+            Type::Slice(_) | Type::Open | Type::Closure(_) | Type::Chain(_) => {
+                return malformed("a variable without a type");
+            }
             Type::Mask => return Ok(Val::new(Type::Mask, [self.b.bool(false); 4])),
             Type::Array(element, len) => {
                 let element = self.placeholder(element)?;
                 return self.repeat(element, *len);
             }
-            Type::Slice(element) => return Ok(Val::new(Type::Array(element.clone(), 0), [])),
             Type::Record(_) => {
                 let parts = ty.parts().map(|part| self.placeholder(part));
                 let parts = parts.collect::<Lowered<_>>()?;
                 return self.aggregate(ty.clone(), parts);
             }
-            Type::Reference { mutable, target } => {
-                let reference = self.placeholder_target(target)?;
-                let reference = self.borrow(reference, *mutable)?;
-                return self.coerce(reference, ty);
+            Type::Reference { .. } => {
+                let nowhere = self.b.allocate(Space::Block, 0, 1);
+                return Ok(Val::new(ty.clone(), [nowhere, self.b.u64(0), nowhere]));
             }
         };
         Ok(Val::new(ty.clone(), [self.b.constant(word, 0)]))
-    }
-
-    fn placeholder_target(&mut self, ty: &Type) -> Lowered<Place> {
-        if !ty.is_plain() {
-            return self.placeholder(ty).map(Place::of);
-        }
-        // Any bytes will do, and all threads can share them, however many they are.
-        let mut cell = self.allocate_in(Space::Block, ty)?;
-        cell.access = Access::Write;
-        Ok(Place::Memory(cell))
     }
 }

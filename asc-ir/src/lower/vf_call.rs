@@ -30,14 +30,7 @@ impl Lowering {
             )?;
             let argument = self.coerce(argument, ty)?;
             let ty = argument.ty();
-            // Threads must not share memory that holds pointers, which a race could tear.
-            let is_shareable = match ty {
-                Type::Reference { target, .. } => {
-                    matches!(&**target, Type::Slice(e) if e.is_plain())
-                }
-                _ => ty.is_plain(),
-            };
-            if !is_shareable {
+            if !is_shareable(ty) {
                 return refuse(format!("`{ty}` cannot be passed to a vector function"));
             }
             places.push(Place::of(argument));
@@ -111,5 +104,19 @@ impl Lowering {
         can_pass &= known.fold(1, u64::saturating_mul) <= bound.into();
         let most = self.known(threads).map_or(bound, |threads| threads as u32);
         Ok(can_pass.then_some((shape, most)))
+    }
+}
+
+/// Threads must not share memory that holds pointers, which a race could tear.
+fn is_shareable(ty: &Type) -> bool {
+    match ty {
+        _ if ty.is_plain() => true,
+        Type::Reference { target, .. } => match &**target {
+            Type::Slice(element) => element.is_plain(),
+            target => target.is_plain(),
+        },
+        Type::Array(element, _) => is_shareable(element),
+        Type::Record(_) => ty.parts().all(is_shareable),
+        _ => false,
     }
 }

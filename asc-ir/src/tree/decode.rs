@@ -4,6 +4,7 @@
 //! its parts. A list stands between `[` and `]`, and an optional part is a list of at most one.
 //! A name is its number, or `?` and a position in [`Tables::names`].
 
+use std::collections::BTreeMap;
 use std::iter::Peekable;
 use std::str::{FromStr, SplitAsciiWhitespace};
 
@@ -33,6 +34,7 @@ pub fn decode(text: &'static str, tables: Tables) -> Option<Tree> {
         has_return: false,
         expressions: 0,
         borrowing_patterns: 0,
+        closures: Vec::new(),
         depth: 0,
     };
     let parameters = reader.list(|r| Some((r.pattern()?, r.parse()?)))?;
@@ -57,6 +59,8 @@ struct Reader<'a> {
     expressions: usize,
     /// How many `ref mut` bindings have been read.
     borrowing_patterns: usize,
+    /// What each open closure does with the variables that it names.
+    closures: Vec<BTreeMap<Name, Use>>,
     depth: u32,
 }
 
@@ -121,8 +125,49 @@ impl Reader<'_> {
         self.list(Self::node)
     }
 
+    fn note(&mut self, variable: Name, usage: Use) {
+        for closure in &mut self.closures {
+            let most = closure.entry(variable).or_insert(usage);
+            *most = usage.max(*most);
+        }
+    }
+
+    /// Notes that `place` may be changed, which for a whole variable is this `usage`.
+    fn change(&mut self, mut place: &Node, mut usage: Use) {
+        while let Syntax::Field(whole, _)
+        | Syntax::Index(whole, _)
+        | Syntax::OverloadedIndex(_, whole, _)
+        | Syntax::Slice(whole, _)
+        | Syntax::Deref(whole) = &place.syntax
+        {
+            (place, usage) = (whole, Use::Change);
+        }
+        if let Syntax::Local(name) = place.syntax {
+            self.note(name, usage);
+        }
+    }
+
+    /// Reads a place that is to be changed.
+    fn changed(&mut self, usage: Use) -> Option<Box<Node>> {
+        self.boxed().inspect(|place| self.change(place, usage))
+    }
+
+    fn closure(&mut self) -> Option<Closure> {
+        let outer_has_return = std::mem::take(&mut self.has_return);
+        self.closures.push(BTreeMap::new());
+        Some(Closure {
+            is_move: self.parse()?,
+            parameters: self.list(|r| Some((r.pattern()?, r.optional(Self::parse)?)))?,
+            result: self.optional(Self::parse)?,
+            body: self.node()?,
+            has_return: std::mem::replace(&mut self.has_return, outer_has_return),
+            variables: self.closures.pop()?,
+        })
+    }
+
     /// Notes that the variable which `place` is part of may be borrowed mutably.
     fn borrow(&mut self, mut place: &Node) {
+        self.change(place, Use::Replace);
         while let Syntax::Field(whole, _) = &place.syntax {
             place = whole;
         }
@@ -144,7 +189,7 @@ impl Reader<'_> {
     fn syntax(&mut self) -> Option<Syntax> {
         Some(match self.word()? {
             "const" => Syntax::Constant(self.parse()?),
-            "local" => Syntax::Local(self.name()?),
+            "local" => Syntax::Local(self.name().inspect(|&name| self.note(name, Use::Read))?),
             "tuple" => Syntax::Tuple(self.nodes()?),
             "array" => Syntax::Array(self.nodes()?),
             "repeat" => Syntax::Repeat(self.boxed()?, self.boxed()?),
@@ -153,6 +198,14 @@ impl Reader<'_> {
                 self.list(|r| Some((r.word()?, r.node()?)))?,
                 self.optional(Self::boxed)?,
             ),
+            "variant" => Syntax::Variant(
+                self.parse()?,
+                self.parse()?,
+                self.list(|r| Some((r.word()?, r.node()?)))?,
+            ),
+            "range" => Syntax::Range(self.range()?),
+            "closure" => Syntax::Closure(self.closure()?.into()),
+            "apply" => Syntax::Apply(self.changed(Use::Change)?, self.nodes()?),
             "field" => Syntax::Field(self.boxed()?, self.word()?),
             "index" => Syntax::Index(self.boxed()?, self.boxed()?),
             "slice" => Syntax::Slice(self.boxed()?, self.range()?),
@@ -169,17 +222,18 @@ impl Reader<'_> {
             "binary" => Syntax::Binary(self.operator()?, self.boxed()?, self.boxed()?),
             word @ ("&&" | "||") => Syntax::Logical(word == "&&", self.boxed()?, self.boxed()?),
             "cast" => Syntax::Cast(self.boxed()?, self.parse()?),
-            "assign" => Syntax::Assign(self.boxed()?, self.boxed()?),
+            "assign" => Syntax::Assign(self.changed(Use::Replace)?, self.boxed()?),
             "update" => Syntax::Update(
                 self.operator()?,
-                self.boxed()?,
+                self.changed(Use::Replace)?,
                 self.boxed()?,
                 self.optional(Self::parse)?,
             ),
             "overloadable" => self.overloadable()?,
             "call" => Syntax::Call(self.parse()?, self.word()?, self.nodes()?),
             "method" => {
-                let (target, name, receiver) = (self.parse()?, self.word()?, self.boxed()?);
+                let (target, name, receiver) =
+                    (self.parse()?, self.word()?, self.changed(Use::Change)?);
                 if (self.tables.is_callee)(target) {
                     self.borrow(&receiver);
                 }
@@ -253,6 +307,17 @@ impl Reader<'_> {
                 pattern: self.pattern()?,
                 body: self.node()?,
             })),
+            "each" => Syntax::Each(Box::new(Each {
+                label: self.name()?,
+                is_unrolled: self.parse()?,
+                items: self.node()?,
+                pattern: self.pattern()?,
+                body: self.node()?,
+            })),
+            "try" => {
+                self.has_return = true;
+                Syntax::Try(self.boxed()?, self.parse()?, self.parse()?)
+            }
             "break" => Syntax::Break(self.name()?, self.optional(Self::boxed)?),
             "continue" => Syntax::Continue(self.name()?),
             "return" => {
@@ -323,6 +388,7 @@ impl Reader<'_> {
                     r.parse()?,
                 ),
                 "deref" => Pattern::Deref(Box::new(r.pattern()?)),
+                "variant" => Pattern::Variant(r.parse()?, Box::new(r.pattern()?)),
                 "either" => Pattern::Either(r.list(Self::pattern)?),
                 "fields" => Pattern::Fields(r.list(|r| Some((r.word()?, r.pattern()?)))?),
                 "sequence" => Pattern::Sequence(r.list(Self::pattern)?),

@@ -1,5 +1,8 @@
 //! The tree itself. `decode` reads it from the macros' text, field by field, in the order here.
 
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
 use crate::Location;
@@ -37,6 +40,14 @@ pub enum Syntax {
     Repeat(Box<Node>, Box<Node>),
     /// A type, its named fields, and what follows `..`.
     Struct(Entry, Vec<(&'static str, Node)>, Option<Box<Node>>),
+    /// A type, the constant that tells which of its variants this is, and the fields.
+    Variant(Entry, Entry, Vec<(&'static str, Node)>),
+    Range(Box<Range>),
+    Closure(Rc<Closure>),
+    /// A call of a closure.
+    Apply(Box<Node>, Vec<Node>),
+    /// `?`, with what converts the error, and the type that is returned.
+    Try(Box<Node>, Entry, Entry),
     Field(Box<Node>, &'static str),
     Index(Box<Node>, Box<Node>),
     /// An index that is a range.
@@ -67,6 +78,7 @@ pub enum Syntax {
     /// `while`, or `loop` if it has no conditions.
     While(Name, Vec<Condition>, Box<Node>),
     For(Box<For>),
+    Each(Box<Each>),
     Break(Name, Option<Box<Node>>),
     Continue(Name),
     Return(Option<Box<Node>>),
@@ -133,6 +145,35 @@ pub struct Range {
     pub inclusive: bool,
 }
 
+pub struct Closure {
+    pub is_move: bool,
+    /// Each parameter, with its type if that is written.
+    pub parameters: Vec<(Pattern, Option<Entry>)>,
+    pub result: Option<Entry>,
+    pub body: Node,
+    pub has_return: bool,
+    /// The variables that it names, its own among them, and the most that it may do to each.
+    pub variables: BTreeMap<Name, Use>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Use {
+    Read,
+    /// Changes a part of it, or something that it points to.
+    Change,
+    Replace,
+}
+
+/// A `for` loop over any iterator.
+pub struct Each {
+    pub label: Name,
+    pub is_unrolled: bool,
+    pub items: Node,
+    pub pattern: Pattern,
+    pub body: Node,
+}
+
+/// A `for` loop over a range that is written in it.
 pub struct For {
     pub label: Name,
     pub start: Node,
@@ -178,6 +219,8 @@ pub enum Pattern {
     Range(Option<Bound>, Option<Bound>, bool),
     Deref(Box<Pattern>),
     Either(Vec<Pattern>),
+    /// The constant that tells a variant, and a pattern for its fields.
+    Variant(Entry, Box<Pattern>),
     Fields(Vec<(&'static str, Pattern)>),
     /// The fields of a tuple or tuple struct, or the elements of an array.
     Sequence(Vec<Pattern>),
@@ -187,6 +230,22 @@ impl Pattern {
     /// Whether it has any variables.
     pub fn binds(&self) -> bool {
         self.has_binding(&|_| true)
+    }
+
+    /// Whether it is sure to match, as it only names the fields of something.
+    pub fn only_binds(&self) -> bool {
+        match self {
+            Pattern::Sequence(all) => all.iter().all(Pattern::is_leaf),
+            Pattern::Fields(fields) => fields.iter().all(|field| field.1.is_leaf()),
+            _ => false,
+        }
+    }
+
+    fn is_leaf(&self) -> bool {
+        matches!(
+            self,
+            Pattern::Any | Pattern::Rest | Pattern::Bind(_, _, None)
+        )
     }
 
     /// Whether it has a `ref mut`.
@@ -199,7 +258,7 @@ impl Pattern {
         match self {
             Pattern::Any | Pattern::Rest | Pattern::Is(_) | Pattern::Range(..) => false,
             Pattern::Bind(_, mode, inner) => wanted(*mode) || inner.as_deref().is_some_and(has),
-            Pattern::Deref(inner) => has(inner),
+            Pattern::Deref(inner) | Pattern::Variant(_, inner) => has(inner),
             Pattern::Either(all) | Pattern::Sequence(all) => all.iter().any(has),
             Pattern::Fields(fields) => fields.iter().any(|field| has(&field.1)),
         }

@@ -1,6 +1,7 @@
 //! The types of kernel code, and how they lie in memory.
 
 mod coercion;
+mod enums;
 mod scalar;
 
 use std::fmt;
@@ -28,10 +29,14 @@ pub enum Type {
         /// What it points to.
         target: Arc<Type>,
     },
-    /// A struct or tuple.
+    /// A struct, a tuple or an enum with fields.
     Record(Arc<Record>),
     /// A field-less enum.
     Enum(Arc<Enum>),
+    /// The closure with this number. Only lowering makes it.
+    Closure(usize),
+    /// The iterator with this number. Only lowering makes it.
+    Chain(usize),
     /// Stands in a signature for a type that only the value tells. No value has it.
     Open,
 }
@@ -174,7 +179,9 @@ impl Type {
             Type::Vector(_) => Layout::leaf(256, 1, false),
             Type::Mask => Layout::leaf(256, 4, false),
             Type::Reference { .. } => Layout::leaf(24, 3, false),
-            Type::Slice(_) | Type::Open => Layout::leaf(0, 0, false),
+            Type::Slice(_) | Type::Open | Type::Closure(_) | Type::Chain(_) => {
+                Layout::leaf(0, 0, false)
+            }
             Type::Record(record) => record.layout,
             Type::Array(element, len) => {
                 let element = element.layout();
@@ -251,6 +258,26 @@ impl Type {
         fields.chain(elements.into_iter().flatten())
     }
 
+    /// The name of a struct or an enum with fields. Only those of `core` and ours have a path.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Type::Record(record) => record.name,
+            _ => "",
+        }
+    }
+
+    /// Whether it has a closure or an iterator in it, which no value can choose between.
+    pub fn is_fixed(&self) -> bool {
+        match self {
+            Type::Closure(_) | Type::Chain(_) => true,
+            _ if self.is_plain() => false,
+            Type::Array(inner, _) | Type::Slice(inner) | Type::Reference { target: inner, .. } => {
+                inner.is_fixed()
+            }
+            _ => self.parts().any(Type::is_fixed),
+        }
+    }
+
     /// Whether it is a tuple.
     pub fn is_tuple(&self) -> bool {
         matches!(self, Type::Record(record) if record.name.is_empty() && !record.layout.is_native)
@@ -290,9 +317,13 @@ impl fmt::Display for Type {
                 let fields: Vec<_> = record.fields.iter().map(|f| f.ty.to_string()).collect();
                 write!(f, "({})", fields.join(", "))
             }
-            Type::Record(record) => f.write_str(record.name.trim_start_matches("asc_vf::")),
+            Type::Record(record) => {
+                f.write_str(record.name.rsplit("::").next().unwrap_or_default())
+            }
             Type::Enum(data) => f.write_str(data.name),
             Type::Open => f.write_str("_"),
+            Type::Closure(_) => f.write_str("closure"),
+            Type::Chain(_) => f.write_str("iterator"),
         }
     }
 }

@@ -6,11 +6,12 @@ use syn::{Expr, ExprPath, GenericArgument, PathArguments};
 
 use super::identity::Identity;
 use super::known::Known;
+use super::macros::string_literal;
 use super::skeleton::Table;
 use super::slots::Slot;
 use super::tree::{Entry, Node, Syntax};
 use super::{Home, Translator};
-use crate::builtin::{self, Class, Method};
+use crate::builtin::{self, Class, Method, Outcome};
 use crate::support::{ends, first_span, last_name, name_of, ours, peel, take};
 
 const RECURSION: &str = "kernels do not support recursion; write a loop";
@@ -52,9 +53,19 @@ impl Translator<'_> {
         let Expr::Call(call) = expr else {
             return Node::refused();
         };
-        let Expr::Path(function) = peel(&call.func).clone() else {
-            let message = "kernels can only call functions by name; write a `#[callee]` function";
-            return self.refuse(&call.func, message);
+        let function = match peel(&call.func) {
+            Expr::Path(function)
+                if !self.is_variable(function) && !function.path.is_ident("self") =>
+            {
+                function.clone()
+            }
+            _ => {
+                let (closure, arguments) = (self.expr(&mut call.func), self.exprs(&mut call.args));
+                return self.node(
+                    call.paren_token.span.open(),
+                    Syntax::Apply(closure, arguments),
+                );
+            }
         };
         let (mut name, span) = (last_name(&function.path), first_span(&call.func));
         if self.is_this_function(&function) {
@@ -141,13 +152,17 @@ impl Translator<'_> {
         {
             return self.refuse(&call.method, RECURSION);
         }
-        let (receiver, arguments) = (self.expr(&mut call.receiver), self.exprs(&mut call.args));
+        let (receiver, arguments) = (
+            self.expr(&mut call.receiver),
+            match call.args.first().and_then(string_literal) {
+                Some(text) if name == "expect" => vec![self.panicking_closure(&text)],
+                _ => self.exprs(&mut call.args),
+            },
+        );
         let built_in = builtin::method(&name, arguments.len());
         let identity = match (built_in, receiver.identity) {
             (Some(method), Identity::Shared(_))
-                if method.family.name != "Cast"
-                    && method.family.name != "Into"
-                    && call.turbofish.is_none() =>
+                if method.family.result != Outcome::Inferred && call.turbofish.is_none() =>
             {
                 let operands = Vec::from_iter([&receiver].into_iter().chain(&arguments));
                 self.identities.of_operation(&name, &operands)
@@ -191,8 +206,7 @@ impl Translator<'_> {
                 self.type_slot(&mut call.receiver, of),
                 self.call_slot(expr, "into", Route::Inferred),
             );
-            let entry =
-                quote_spanned!(span=> conversion(#slot, #slot.converting(#source).by_method()));
+            let entry = quote_spanned!(method.span()=> conversion(#slot, #slot.converting(#source).by_method()));
             return self.skeleton.entry(Table::Calls, entry);
         }
         let receiver = self
@@ -201,10 +215,10 @@ impl Translator<'_> {
         let ahead = receiver
             .as_ref()
             .and_then(|receiver| self.check_settled(call, receiver, built_in.family));
-        let route = if method == "cast" {
-            Route::Inferred
-        } else {
-            Route::Primitive
+        let route = match built_in.family.result {
+            Outcome::Implied => Route::Primitive,
+            Outcome::Told => Route::Typed,
+            Outcome::Inferred => Route::Inferred,
         };
         let slot = self.call_slot(expr, &name_of(&method), route);
         let mut checks = TokenStream::new();

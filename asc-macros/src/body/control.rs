@@ -2,15 +2,15 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::{BinOp, Block, Expr, ExprMacro, Lifetime, Local, Pat, RangeLimits, Stmt};
+use syn::{BinOp, Block, Expr, ExprMacro, Lifetime, Local, Pat, Stmt};
 
-use super::identity::Identity;
+use super::for_loop::is_unroll;
 use super::known::Known;
 use super::leaves::is_inferred;
 use super::skeleton::Namespace;
-use super::tree::{Arm, Condition, Counted, Name, Node, Statement, Syntax};
+use super::tree::{Arm, Condition, Name, Node, Statement, Syntax};
+use super::variant::Scrutinee;
 use super::{Translator, verbatim};
-use crate::support::peel_mut;
 
 impl Translator<'_> {
     /// The tree of `expr`, if it is a kind of control flow.
@@ -35,15 +35,25 @@ impl Translator<'_> {
             }
             Expr::Match(choice) => {
                 let value = self.expr(&mut choice.expr);
+                let patterns = choice.arms.iter().map(|arm| &arm.pat);
+                let scrutinee = self.scrutinee(&mut choice.expr, &value, patterns);
                 let arms = choice.arms.iter_mut().map(|arm| {
                     arm.comma.get_or_insert_default();
                     let guard = arm.guard.as_mut().map(|guard| &mut *guard.1);
-                    self.arm(&mut arm.pat, guard, |this| {
+                    self.arm(&mut arm.pat, scrutinee.as_ref(), guard, |this| {
                         this.expr_in_new_scope(&mut arm.body)
                     })
                 });
                 let rest = Syntax::Match(value, arms.collect());
                 (choice.match_token.span, rest)
+            }
+            Expr::Loop(syn::ExprLoop { attrs, .. }) | Expr::While(syn::ExprWhile { attrs, .. })
+                if let Some(attribute) = attrs.iter().find(|a| is_unroll(a)) =>
+            {
+                return Some(self.refuse(
+                    attribute,
+                    "`#[unroll]` goes on a `for` loop with constant bounds",
+                ));
             }
             Expr::Loop(repeat) => {
                 let rest = self.in_loop(&repeat.label, |this, label| {
@@ -58,23 +68,7 @@ impl Translator<'_> {
                 });
                 (repeat.while_token.span, rest)
             }
-            Expr::ForLoop(repeat) => {
-                let range = self.range(&mut repeat.expr, Vec::new());
-                let rest = self.in_loop(&repeat.label, |this, label| {
-                    let end = range.1.as_ref().map(|end| end.known.clone());
-                    let known = range.0.known.clone().or(end.unwrap_or_default());
-                    let pattern = this.irrefutable(
-                        &mut repeat.pat,
-                        &known,
-                        range
-                            .1
-                            .as_ref()
-                            .map_or(Identity::Unique, |end| end.identity),
-                    );
-                    Syntax::For(label, range, pattern, this.block(&mut repeat.body))
-                });
-                (repeat.for_token.span, rest)
-            }
+            Expr::ForLoop(repeat) => (repeat.for_token.span, self.for_loop(repeat)),
             Expr::Break(exit) => {
                 let span = exit.break_token.span;
                 let label = self.jump_target(&exit.label, span);
@@ -162,12 +156,15 @@ impl Translator<'_> {
             true => self.type_of(&mut init.expr),
             false => self.written_type(ty),
         });
+        // A pattern that cannot fail needs to tell variants apart only if it names several.
+        let may_choose = init.diverge.is_some() || matches!(pattern, Pat::Paren(_) | Pat::Or(_));
+        let scrutinee = self.scrutinee(&mut init.expr, &value, may_choose.then_some(&*pattern));
         let otherwise = init.diverge.as_mut().map(|block| self.expr(&mut block.1));
         let pattern = match otherwise {
-            Some(_) => self.refutable(pattern, false),
+            Some(_) => self.refutable(pattern, false, scrutinee.as_ref()),
             None => {
                 let identity = ty.map_or(value.identity, |ty| self.identities.of_type(ty));
-                self.irrefutable(pattern, &known, identity)
+                self.irrefutable(pattern, &known, identity, scrutinee.as_ref())
             }
         };
         Statement::Let(value, ty, otherwise, pattern)
@@ -176,11 +173,12 @@ impl Translator<'_> {
     pub fn arm(
         &mut self,
         pattern: &mut Pat,
+        of: Option<&Scrutinee>,
         guard: Option<&mut Expr>,
         body: impl FnOnce(&mut Self) -> Node,
     ) -> Arm {
         self.scoped(|this| {
-            let pattern = this.refutable(pattern, guard.is_some());
+            let pattern = this.refutable(pattern, guard.is_some(), of);
             let guard = guard.map(|guard| this.expr_in_new_scope(guard));
             (pattern, guard, body(this))
         })
@@ -198,7 +196,8 @@ impl Translator<'_> {
         match condition {
             Expr::Let(binding) => {
                 let value = self.expr(&mut binding.expr);
-                let pattern = self.refutable(&mut binding.pat, false);
+                let scrutinee = self.scrutinee(&mut binding.expr, &value, [&*binding.pat]);
+                let pattern = self.refutable(&mut binding.pat, false, scrutinee.as_ref());
                 parts.push((value, Some(pattern)));
             }
             Expr::Binary(both) if is_chain => {
@@ -221,7 +220,7 @@ impl Translator<'_> {
         }
     }
 
-    fn in_loop(
+    pub fn in_loop(
         &mut self,
         label: &Option<syn::Label>,
         rest: impl FnOnce(&mut Self, usize) -> Syntax,
@@ -247,42 +246,6 @@ impl Translator<'_> {
             };
             Name::Known(0)
         })
-    }
-
-    /// What a `for` loop runs over. `adapters` holds the calls around `expr`, outermost first.
-    fn range<'e>(
-        &mut self,
-        expr: &'e mut Expr,
-        mut adapters: Vec<Option<&'e mut Expr>>,
-    ) -> Counted {
-        let message = "in a kernel, `for` runs over a range, with `.rev()` and one `.step_by(n)` \
-                       if you like; write `for i in 0..items.len()`";
-        match peel_mut(expr) {
-            Expr::Range(syn::ExprRange {
-                start: Some(start),
-                limits,
-                end,
-                ..
-            }) => {
-                let inclusive = matches!(limits, RangeLimits::Closed(_));
-                let start = self.expr(start);
-                let end = end.as_mut().map(|end| self.expr(end));
-                let steps = adapters.into_iter().rev();
-                let steps = steps.map(|step| step.map(|step| self.expr(step)));
-                (start, end, inclusive, steps.collect())
-            }
-            Expr::MethodCall(call) => {
-                let is_first_step =
-                    call.method == "step_by" && adapters.iter().all(Option::is_none);
-                match call.args.len() {
-                    0 if call.method == "rev" => adapters.push(None),
-                    1 if is_first_step => adapters.push(call.args.first_mut()),
-                    _ => return (self.refuse(&call.method, message), None, false, Vec::new()),
-                }
-                self.range(&mut call.receiver, adapters)
-            }
-            other => (self.refuse(other, message), None, false, Vec::new()),
-        }
     }
 }
 

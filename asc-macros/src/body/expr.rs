@@ -1,14 +1,16 @@
 //! Expressions, but for calls, macros and control flow.
 
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Lit, Member};
 
 use super::Translator;
 use super::known::Known;
 use super::leaves::{has_own_type, is_inferred, is_literal, typed_by_cast};
+use super::skeleton::Table;
 use super::tree::{Mode, Name, Node, Pattern, Statement, Syntax};
-use crate::support::{first_span, last_name, name_of, peel, peel_mut};
+use super::variant::may_be_variant;
+use crate::support::{ends, first_span, name_of, peel, peel_mut};
 
 pub fn member_name(member: &Member) -> String {
     match member {
@@ -26,8 +28,17 @@ impl Translator<'_> {
         match expr {
             Expr::Paren(inner) => self.expr(&mut inner.expr),
             Expr::Group(inner) => self.expr(&mut inner.expr),
-            // Like a literal, it takes its type from its use.
-            Expr::Path(path) if last_name(&path.path) == "PhantomData" => self.literal(expr),
+            Expr::Path(path) if may_be_variant(&path.path) && !self.is_variable(path) => {
+                let (path, span) = (path.clone(), first_span(expr));
+                let slot = self.through_slot(expr, quote!(mark));
+                let (first, last) = ends(&path);
+                let value = quote_spanned!(first=> &#slot.mark(#path));
+                let hole = quote_spanned!(last=> _);
+                let constant = self
+                    .skeleton
+                    .entry(Table::Constants, quote!(constant::<#hole>(#value)));
+                self.node(span, Syntax::Constant(constant))
+            }
             Expr::Path(path) => self.path(path),
             Expr::Const(_) => {
                 // Both copies of the block must have the type that the body infers.
@@ -69,9 +80,23 @@ impl Translator<'_> {
                 });
                 let fields = fields.collect();
                 let rest = literal.rest.as_mut().map(|rest| self.expr(rest));
-                let (span, ty) = (literal.brace_token.span.open(), self.type_of(expr));
-                self.node(span, Syntax::Struct(ty, fields, rest))
+                let (span, path) = (literal.brace_token.span.open(), literal.path.clone());
+                let slot = self.through_slot(expr, quote!(mark));
+                let ty = self.inferred_type(&slot);
+                let syntax = match rest.is_some() || self.is_struct(&path) {
+                    true => Syntax::Struct(ty, fields, rest),
+                    false => Syntax::Variant(ty, self.variant(slot, &path), fields),
+                };
+                self.node(span, syntax)
             }
+            Expr::Range(range) => {
+                let [start, end] = [&mut range.start, &mut range.end]
+                    .map(|end| end.as_mut().map(|end| self.expr(end)));
+                let inclusive = matches!(range.limits, syn::RangeLimits::Closed(_));
+                self.node(ends(range.limits).0, Syntax::Range((start, end, inclusive)))
+            }
+            Expr::Closure(closure) => self.closure(closure),
+            Expr::Try(operator) => self.question_mark(operator),
             Expr::Field(field) => {
                 let (base, name) = (self.expr(&mut field.base), member_name(&field.member));
                 let known = base.known.field(&name);
@@ -127,19 +152,11 @@ impl Translator<'_> {
 
     fn unsupported(&mut self, expr: &Expr) -> Node {
         let message = match expr {
-            Expr::Closure(_) => "kernels do not support closures; write a `#[callee]` function",
             Expr::Unsafe(block) => {
                 let message = "kernels do not support `unsafe`; every access is checked instead";
                 return self.refuse(block.unsafe_token, message);
             }
-            Expr::Try(operator) => {
-                let message = "kernels do not support `?`; use `if` and `return`";
-                return self.refuse(operator.question_token, message);
-            }
             Expr::Async(_) | Expr::Await(_) => "kernels do not support `async`",
-            Expr::Range(_) => {
-                "a range is not a value in a kernel; write it in the `for` loop or the index itself"
-            }
             Expr::RawAddr(_) => "kernels do not support raw pointers; use a reference",
             Expr::Lit(literal) if matches!(literal.lit, Lit::Char(_)) => {
                 "kernels do not support `char`; use a byte, as in `b'a'`"

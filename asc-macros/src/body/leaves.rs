@@ -145,6 +145,12 @@ impl Translator<'_> {
             .like(identity)
     }
 
+    pub fn is_variable(&self, path: &ExprPath) -> bool {
+        path.path
+            .get_ident()
+            .is_some_and(|name| self.skeleton.is_bound(name))
+    }
+
     pub fn path(&mut self, path: &mut ExprPath) -> Node {
         if let (None, Some(name)) = (&path.qself, path.path.get_ident()) {
             let mut name = name.clone();

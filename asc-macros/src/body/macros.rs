@@ -82,7 +82,10 @@ impl Translator<'_> {
             this.node(span, Syntax::Constant(constant))
         };
         let tree = self.expr(&mut value);
-        let yes = self.arm(&mut pattern, guard.as_mut(), |this| answer(this, true));
+        let scrutinee = self.scrutinee(&mut value, &tree, [&pattern]);
+        let yes = self.arm(&mut pattern, scrutinee.as_ref(), guard.as_mut(), |this| {
+            answer(this, true)
+        });
         let no = answer(self, false);
         let guard = guard.map(|guard| quote!(if #guard));
         call.tokens = quote!(#value, #pattern #guard);
@@ -144,6 +147,13 @@ impl Translator<'_> {
         Ok(tree)
     }
 
+    /// What the message of an `expect` is in the tree.
+    pub fn panicking_closure(&mut self, text: &LitStr) -> Node {
+        let message = self.message(&text.value(), &mut []).unwrap_or_default();
+        let panic = self.node(text.span(), Syntax::Panic(message));
+        self.node(text.span(), Syntax::Closure(false, Vec::new(), None, panic))
+    }
+
     /// A format string and its arguments. The host's own `format!` makes the text at run time.
     fn message(&mut self, before: &str, parts: &mut [Expr]) -> syn::Result<Message> {
         let shown = Ident::new("__asc_shown", proc_macro2::Span::call_site());
@@ -189,7 +199,7 @@ impl Translator<'_> {
     }
 }
 
-fn string_literal(expr: &Expr) -> Option<LitStr> {
+pub fn string_literal(expr: &Expr) -> Option<LitStr> {
     match peel(expr) {
         Expr::Lit(syn::ExprLit {
             lit: Lit::Str(text),

@@ -7,8 +7,10 @@
 
 mod address;
 mod calls;
+mod closure;
 mod control;
 mod expr;
+mod for_loop;
 mod hints;
 mod identity;
 mod known;
@@ -22,6 +24,7 @@ mod skeleton;
 mod slots;
 mod tile_size;
 mod tree;
+mod variant;
 
 use std::collections::{HashMap, HashSet};
 
@@ -32,6 +35,7 @@ use syn::{FnArg, Generics, Item, Pat, Signature, Stmt, Type, parse_quote};
 use crate::item::signature::{parameter_types, result_type};
 use crate::role::Role;
 use crate::support::{Errors, Support, ends, mentions, name_of, position};
+use closure::Returns;
 use hints::Hints;
 use identity::Identities;
 use known::Known;
@@ -88,6 +92,7 @@ struct Translator<'a> {
     indices: Vec<TokenStream>,
     /// The enclosing loops, innermost last.
     loops: Vec<usize>,
+    returns: Returns,
     files: Vec<String>,
     hints: Hints,
     /// What is known of each variable's type.
@@ -123,6 +128,7 @@ pub fn translate(
         declarations: Declarations::default(),
         indices: Vec::new(),
         loops: Vec::new(),
+        returns: Returns::Written(Box::new(result_type(context.signature))),
         files: Vec::new(),
         hints: Hints::default(),
         variables: HashMap::new(),
@@ -139,7 +145,10 @@ pub fn translate(
         let (mut pattern, attributes) = parameter(input);
         let (known, ty) = (Known::of_type(ty), translator.parameter_type(ty));
         let identity = translator.identities.of_type(ty);
-        parameters.push((translator.irrefutable(&mut pattern, &known, identity), ty));
+        parameters.push((
+            translator.irrefutable(&mut pattern, &known, identity, None),
+            ty,
+        ));
         if !attributes.is_empty() {
             // Part of a pattern cannot have attributes, and a `let` can.
             let name = format_ident!("__asc_parameter{}", patterns.len());

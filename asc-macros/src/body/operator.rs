@@ -185,7 +185,7 @@ impl Translator<'_> {
         }
         let whole = self.shadow(&mut index.expr);
         let receiver = Expr::Verbatim(slot.loose(quote!(.indexing(&raw const #whole)), support));
-        let mut call: syn::ExprMethodCall = parse_quote_spanned!(span=> whole.key::<_>());
+        let mut call: syn::ExprMethodCall = parse_quote_spanned!(span=> whole.key::<_, _>());
         call.paren_token = syn::token::Paren(ends(&index.index).1);
         call.args.push(take(peel_mut(&mut index.index)));
         *call.receiver = receiver;

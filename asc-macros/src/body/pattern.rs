@@ -1,8 +1,8 @@
 //! Patterns.
 
-use proc_macro2::Ident;
+use proc_macro2::{Delimiter, Ident};
 use quote::{ToTokens, quote};
-use syn::{Expr, Lit, Pat, PatIdent, RangeLimits, UnOp};
+use syn::{Expr, Lit, Pat, PatIdent, Path, RangeLimits, UnOp};
 
 use super::Translator;
 use super::expr::member_name;
@@ -10,6 +10,7 @@ use super::identity::Identity;
 use super::known::Known;
 use super::skeleton::Namespace;
 use super::tree::{Bound, Mode, Pattern};
+use super::variant::{Scrutinee, may_be_variant};
 use crate::support::{name_of, peel};
 
 #[derive(Default)]
@@ -23,8 +24,14 @@ struct State {
 
 impl Translator<'_> {
     /// A pattern that always matches, in which every name is therefore a binding.
-    pub fn irrefutable(&mut self, pattern: &mut Pat, known: &Known, identity: Identity) -> Pattern {
-        let tree = self.pattern(pattern, &mut State::default());
+    pub fn irrefutable(
+        &mut self,
+        pattern: &mut Pat,
+        known: &Known,
+        identity: Identity,
+        of: Option<&Scrutinee>,
+    ) -> Pattern {
+        let tree = self.pattern(pattern, of, &mut State::default());
         self.learn(&tree, known);
         if let Pattern::Bind(variable, Mode::Value | Mode::Mut, _) = tree {
             self.identities.define(variable, identity);
@@ -50,30 +57,35 @@ impl Translator<'_> {
         }
     }
 
-    pub fn refutable(&mut self, pattern: &mut Pat, guarded: bool) -> Pattern {
+    pub fn refutable(
+        &mut self,
+        pattern: &mut Pat,
+        guarded: bool,
+        of: Option<&Scrutinee>,
+    ) -> Pattern {
         let mut state = State {
             refutable: true,
             guarded,
             ..State::default()
         };
-        self.pattern(pattern, &mut state)
+        self.pattern(pattern, of, &mut state)
     }
 
     /// Declares the variables of a `let` without a value, and gives their names and numbers.
     pub fn bindings(&mut self, pattern: &mut Pat) -> Vec<(Ident, usize)> {
         let mut state = State::default();
-        self.pattern(pattern, &mut state);
+        self.pattern(pattern, None, &mut state);
         state.bindings
     }
 
-    fn pattern(&mut self, pattern: &mut Pat, state: &mut State) -> Pattern {
-        let parts = match pattern {
+    fn pattern(&mut self, pattern: &mut Pat, of: Option<&Scrutinee>, state: &mut State) -> Pattern {
+        let (path, delimiter, parts) = match pattern {
             Pat::Wild(_) => return Pattern::Any,
             Pat::Rest(_) => return Pattern::Rest,
-            Pat::Paren(inner) => return self.pattern(&mut inner.pat, state),
-            Pat::Ident(binding) => return self.name(binding, state),
+            Pat::Paren(inner) => return self.pattern(&mut inner.pat, of, state),
+            Pat::Ident(binding) => return self.name(binding, of, state),
             Pat::Lit(literal) => return Pattern::Is(self.literal_bound(&literal.lit, "")),
-            Pat::Path(path) => return Pattern::Is(self.constant_bound(path)),
+            Pat::Path(path) => return self.constant_pattern(&path.path, &*path, of),
             Pat::Range(range) => {
                 let inclusive = matches!(range.limits, RangeLimits::Closed(_));
                 let [low, high] = [&range.start, &range.end]
@@ -81,47 +93,93 @@ impl Translator<'_> {
                 return Pattern::Range(low, high, inclusive);
             }
             Pat::Reference(inner) => {
-                return Pattern::Deref(Box::new(self.pattern(&mut inner.pat, state)));
+                return Pattern::Deref(Box::new(self.pattern(&mut inner.pat, of, state)));
             }
-            Pat::Or(cases) => return self.alternatives(cases, state),
-            Pat::Struct(structure) => {
-                let fields = structure.fields.iter_mut().map(|field| {
+            Pat::Or(cases) => return self.alternatives(cases, of, state),
+            Pat::Struct(syn::PatStruct { path, fields, .. }) => {
+                let fields = fields.iter_mut().map(|field| {
+                    let inner = of.map(|of| of.field(path, &field.member));
                     let tree = match &mut *field.pat {
                         // A field's shorthand binds, whatever its case.
                         Pat::Ident(name) if field.colon_token.is_none() => {
-                            self.binding(name, state)
+                            self.binding(name, None, state)
                         }
-                        other => self.pattern(other, state),
+                        other => self.pattern(other, inner.as_ref(), state),
                     };
                     (member_name(&field.member), tree)
                 });
-                return Pattern::Fields(fields.collect());
+                let fields = Pattern::Fields(fields.collect());
+                return self.of_variant(Some(path), of, fields);
             }
-            Pat::Tuple(tuple) => &mut tuple.elems,
-            Pat::TupleStruct(tuple) => &mut tuple.elems,
-            Pat::Slice(slice) => &mut slice.elems,
+            Pat::Tuple(tuple) => (None, Delimiter::Parenthesis, &mut tuple.elems),
+            Pat::TupleStruct(tuple) => {
+                (Some(&tuple.path), Delimiter::Parenthesis, &mut tuple.elems)
+            }
+            Pat::Slice(slice) => (None, Delimiter::Bracket, &mut slice.elems),
             _ => return self.refuse_pattern(pattern, "kernels do not support this pattern"),
         };
-        let parts = parts.iter_mut().map(|part| self.pattern(part, state));
-        Pattern::Sequence(parts.collect())
+        let is_rest = Vec::from_iter(parts.iter().map(|part| matches!(part, Pat::Rest(_))));
+        let parts = parts.iter_mut().enumerate().map(|(at, part)| {
+            let inner = of.map(|of| of.element(path.to_token_stream(), delimiter, &is_rest, at));
+            self.pattern(part, inner.as_ref(), state)
+        });
+        let parts = Pattern::Sequence(parts.collect());
+        self.of_variant(path, of, parts)
+    }
+
+    /// `fields`, as those of the variant that `path` may be.
+    fn of_variant(
+        &mut self,
+        path: Option<&Path>,
+        of: Option<&Scrutinee>,
+        fields: Pattern,
+    ) -> Pattern {
+        match path.zip(of) {
+            Some((path, of)) if !self.is_struct(path) => {
+                let slot = self.part_slot(of, path);
+                Pattern::Variant(self.variant(slot, path), Box::new(fields))
+            }
+            _ => fields,
+        }
+    }
+
+    /// A constant or a variant without fields, which is written as `tokens`.
+    fn constant_pattern(
+        &mut self,
+        path: &Path,
+        tokens: impl ToTokens,
+        of: Option<&Scrutinee>,
+    ) -> Pattern {
+        Pattern::Is(match of.filter(|_| may_be_variant(path)) {
+            Some(of) => {
+                let slot = self.part_slot(of, path);
+                Bound::Constant(self.constant(quote!(#slot.mark(const { #tokens }))))
+            }
+            None => self.constant_bound(tokens),
+        })
     }
 
     /// A lone name, which is a constant if it could be one and starts with a capital.
-    fn name(&mut self, name: &mut PatIdent, state: &mut State) -> Pattern {
+    fn name(&mut self, name: &mut PatIdent, of: Option<&Scrutinee>, state: &mut State) -> Pattern {
         let is_lone = name.by_ref.is_none() && name.mutability.is_none() && name.subpat.is_none();
         if !(state.refutable && is_lone) {
-            return self.binding(name, state);
+            return self.binding(name, of, state);
         }
         if name_of(&name.ident).starts_with(char::is_uppercase) {
-            return Pattern::Is(self.constant_bound(&name.ident));
+            return self.constant_pattern(&name.ident.clone().into(), &name.ident, of);
         }
         // With `@ _`, rustc refuses a lower-case constant where we assume a binding.
         let ident = &name.ident;
         self.skeleton.code(quote!(match () { #ident @ _ => {} }));
-        self.binding(name, state)
+        self.binding(name, of, state)
     }
 
-    fn binding(&mut self, binding: &mut PatIdent, state: &mut State) -> Pattern {
+    fn binding(
+        &mut self,
+        binding: &mut PatIdent,
+        of: Option<&Scrutinee>,
+        state: &mut State,
+    ) -> Pattern {
         let name = &binding.ident;
         let number = match state.repeated.iter().find(|known| known.0 == *name) {
             Some(known) => known.1,
@@ -139,17 +197,22 @@ impl Translator<'_> {
                 rest,
                 "kernels cannot bind the rest of an array; index it with a range",
             )),
-            inner => inner.map(|inner| self.pattern(inner, state)),
+            inner => inner.map(|inner| self.pattern(inner, of, state)),
         };
         Pattern::Bind(number, mode, inner.map(Box::new))
     }
 
-    fn alternatives(&mut self, pattern: &mut syn::PatOr, state: &mut State) -> Pattern {
+    fn alternatives(
+        &mut self,
+        pattern: &mut syn::PatOr,
+        of: Option<&Scrutinee>,
+        state: &mut State,
+    ) -> Pattern {
         let (bound, repeated) = (state.bindings.len(), state.repeated.len());
         let mut cases = Vec::new();
         for case in &mut pattern.cases {
             state.bindings.truncate(bound);
-            cases.push(self.pattern(case, state));
+            cases.push(self.pattern(case, of, state));
             state.repeated.extend_from_slice(&state.bindings[bound..]);
         }
         state.repeated.truncate(repeated);

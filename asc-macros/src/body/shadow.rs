@@ -119,7 +119,7 @@ impl Translator<'_> {
         self.type_slots[&identity].clone()
     }
 
-    fn new_type_slot(&mut self, expr: &mut Expr) -> Slot {
+    pub fn new_type_slot(&mut self, expr: &mut Expr) -> Slot {
         let span = first_span(expr);
         match peel(expr) {
             literal if is_moved_literal(literal) => {

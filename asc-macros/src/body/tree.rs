@@ -59,6 +59,8 @@ pub type Message = (Entry, Vec<Node>);
 pub type Condition = (Node, Option<Pattern>);
 /// A pattern, a guard and a body.
 pub type Arm = (Pattern, Option<Node>, Node);
+/// A parameter of a closure, with its type if that is written.
+pub type Parameter = (Pattern, Option<Entry>);
 /// A start, an end, and whether that is included.
 pub type Range = (Option<Node>, Option<Node>, bool);
 
@@ -91,6 +93,11 @@ keywords! {
         Array "array"(elements: Vec<Node>),
         Repeat "repeat"(element: Node, length: Node),
         Struct "struct"(ty: Entry, fields: Vec<(String, Node)>, rest: Option<Node>),
+        Variant "variant"(ty: Entry, variant: Entry, fields: Vec<(String, Node)>),
+        Range "range"(range: Range),
+        Closure "closure"(is_move: bool, parameters: Vec<Parameter>, result: Option<Entry>, body: Node),
+        Apply "apply"(closure: Node, arguments: Vec<Node>),
+        Try "try"(operand: Node, conversion: Entry, result: Entry),
         Field "field"(whole: Node, name: String),
         Index "index"(whole: Node, index: Node),
         Slice "slice"(whole: Node, range: Range),
@@ -116,6 +123,7 @@ keywords! {
         Match "match"(value: Node, arms: Vec<Arm>),
         While "while"(label: usize, conditions: Vec<Condition>, body: Node),
         For "for"(label: usize, range: Counted, pattern: Pattern, body: Node),
+        Each "each"(label: usize, is_unrolled: bool, items: Node, pattern: Pattern, body: Node),
         Break "break"(label: Name, value: Option<Node>),
         Continue "continue"(label: Name),
         Return "return"(value: Option<Node>),
@@ -132,6 +140,7 @@ keywords! {
         Is "is"(value: Bound),
         Range "range"(low: Option<Bound>, high: Option<Bound>, inclusive: bool),
         Deref "deref"(inner: Box<Pattern>),
+        Variant "variant"(variant: Entry, fields: Box<Pattern>),
         Either "either"(cases: Vec<Pattern>),
         Fields "fields"(fields: Vec<(String, Pattern)>),
         Sequence "sequence"(parts: Vec<Pattern>),

@@ -1,23 +1,32 @@
 //! `#[derive(KernelType)]`.
 
-use proc_macro2::{Ident, TokenStream};
+mod bounds;
+mod enums;
+mod structs;
+
+use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::visit::{self, Visit};
-use syn::{Attribute, Data, DataEnum, DeriveInput, Fields, Member, parse_quote};
+use syn::{Attribute, Data, DeriveInput, Fields, Member, parse_quote};
 
-use crate::support::{Support, last_name, mentions, name_of};
+use crate::support::{Support, as_ours, mentions, name_of};
+pub use bounds::held_parameters;
 
-pub fn expand(mut input: DeriveInput) -> syn::Result<TokenStream> {
-    let support = Support::find();
-    let (name, text) = (input.ident.clone(), name_of(&input.ident));
-    let parameters: Vec<_> = input.generics.type_params().cloned().collect();
-    let clause = input.generics.make_where_clause();
-    for syn::TypeParam { ident, .. } in parameters {
-        let bound = parse_quote!(#ident: #support::KernelType + ::core::marker::Copy);
-        clause.predicates.push(bound);
-    }
-    let visit = match &input.data {
-        Data::Struct(data) => structure(&text, &data.fields),
+/// The bodies of the methods of `KernelType`.
+struct Methods {
+    visit: TokenStream,
+    sample: TokenStream,
+    parts: TokenStream,
+}
+
+pub fn expand(input: DeriveInput) -> syn::Result<TokenStream> {
+    let (support, text) = (Support::find(), name_of(&input.ident));
+    let is_packed = repr_with(&input.attrs, &["packed"]).is_some();
+    let Methods {
+        visit,
+        sample,
+        parts,
+    } = match &input.data {
+        Data::Struct(data) => structs::methods(&text, &data.fields, is_packed, &support),
         Data::Enum(_) if let Some(attribute) = repr_with(&input.attrs, &["align"]) => {
             let message = "kernels do not support `align` on an enum; put it on a struct around it";
             return Err(syn::Error::new_spanned(attribute, message));
@@ -26,40 +35,81 @@ pub fn expand(mut input: DeriveInput) -> syn::Result<TokenStream> {
             let message = "kernels do not support 128-bit integers; use a smaller `repr`";
             return Err(syn::Error::new_spanned(attribute, message));
         }
-        Data::Enum(data) => enumeration(&text, data, &support)?,
+        Data::Enum(data) => enums::methods(&text, data, &support),
         Data::Union(data) => {
             let message = "kernels do not support unions; use a struct";
             return Err(syn::Error::new_spanned(data.union_token, message));
         }
     };
-    let no_deref = quote_spanned! {name.span()=>
+    let (name, own) = (as_ours(&input.ident), input.generics.clone());
+    let (generics, arguments, own_clause) = own.split_for_impl();
+    let (generics, this) = (as_ours(generics), as_ours(quote!(#name #arguments)));
+    let bounds = bounds::of_fields(&input, &support);
+    let written = Vec::from_iter(
+        own_clause
+            .iter()
+            .flat_map(|clause| &clause.predicates)
+            .map(as_ours),
+    );
+    let clause = quote!(where #(#written,)* #(#bounds,)*);
+    let refusals = quote_spanned! {input.ident.span()=>
         #support::Check.no_deref::<_>(#support::Slot::<Self>::NEW.deref_answer());
+        #support::Check.no_drop::<_>(#support::Slot::<Self>::NEW.drop_answer());
     };
-    let (generics, arguments, clause) = input.generics.split_for_impl();
-    let mut tokens = quote! {
+    let (lent, lending) = match &input.data {
+        Data::Struct(data) if !is_packed && own.lifetimes().next().is_some() => (
+            structs::lent(&data.fields, &support),
+            bounds::for_lending(&input, &support),
+        ),
+        // With `for`, this may be false of a type without parameters.
+        _ => (
+            quote!(#support::KernelType::__parts(*self)),
+            vec![parse_quote!(for<'__asc> Self: ::core::marker::Copy + ::core::marker::Sync)],
+        ),
+    };
+    let (lending, own_clause) = (as_ours(quote!(#(#lending,)*)), as_ours(own_clause));
+    let lending = quote!(where #(#written,)* for<'__asc> Self: #support::KernelType, #lending);
+    let is_plain_enum = matches!(&input.data, Data::Enum(data) if !enums::has_fields(data));
+    let equatable =
+        is_plain_enum.then(|| quote!(impl #generics #support::Equatable for #this #own_clause {}));
+    // rustc forgives a derive its uses of a deprecated field, but not inside `offset_of!`.
+    let has_deprecated = matches!(&input.data, Data::Struct(data) if mentions(&data.fields, &|word| word == "deprecated"));
+    let allowed = (has_deprecated || input.attrs.iter().any(|a| a.path().is_ident("deprecated")))
+        .then(|| quote!(#[allow(deprecated)]));
+    Ok(quote! {
+        #allowed
         #[automatically_derived]
-        impl #generics #support::KernelType for #name #arguments #clause {
-            fn __visit(visitor: #support::Visitor<'_, Self>) -> #support::Visited<Self> {
+        impl #generics #support::KernelType for #this #clause {
+            fn __visit(__asc_visitor: #support::Visitor<'_, Self>) -> #support::Visited<Self> {
                 use #support::fallbacks::*;
-                #no_deref
+                #refusals
                 #visit
             }
+
+            fn __sample(__asc_variant: ::core::primitive::usize, __asc_depth: ::core::primitive::u8) -> ::core::option::Option<Self> {
+                ::core::option::Option::Some(#sample)
+            }
+
+            #[inline]
+            fn __parts(self) -> impl #support::Parts {
+                #parts
+            }
         }
-    };
-    if let Data::Enum(_) = input.data {
-        tokens.extend(quote! {
-            #[automatically_derived]
-            impl #generics #support::Equatable for #name #arguments #clause {}
-        });
-    }
-    if input.generics.lifetimes().next().is_none() {
-        let name = quote_spanned!(name.span()=> #name #arguments);
-        tokens.extend(quote! {
-            #[automatically_derived]
-            impl #generics #support::ByValue for #name #clause {}
-        });
-    }
-    Ok(tokens)
+
+        impl #generics #support::Parameter for #this #lending {
+            #[inline]
+            fn __lent(&mut self) -> impl #support::Parts {
+                use #support::fallbacks::*;
+                #lent
+            }
+        }
+
+        impl #generics #support::Matched for #this #own_clause {
+            type Target = Self;
+        }
+
+        #equatable
+    })
 }
 
 /// The `repr` attribute that has one of these words.
@@ -68,55 +118,30 @@ pub fn repr_with<'a>(attributes: &'a [Attribute], words: &[&str]) -> Option<&'a 
     reprs.find(|repr| mentions(repr, &|word| words.iter().any(|wanted| word == wanted)))
 }
 
-fn structure(name: &str, fields: &Fields) -> TokenStream {
-    let members: Vec<Member> = fields.members().collect();
-    let described = fields.iter().zip(&members).map(|(field, member)| {
-        let label = match member {
-            Member::Named(name) => name_of(name),
-            Member::Unnamed(index) => index.index.to_string(),
-        };
-        let (ty, offset) = (&field.ty, quote!(::core::mem::offset_of!(Self, #member)));
-        quote!(.field::<#ty>(#label, #offset, |whole| whole.#member))
+/// Each field's name as text, and as tokens that do not count as a use of a deprecated one.
+fn members(fields: &Fields) -> Vec<(String, TokenStream)> {
+    let members = fields.members().map(|member| match &member {
+        Member::Named(name) => (name_of(name), as_ours(member)),
+        Member::Unnamed(index) => (index.index.to_string(), as_ours(member)),
     });
-    quote!(visitor.structure(#name)#(#described)*.finish())
+    members.collect()
 }
 
-fn enumeration(name: &str, data: &DataEnum, support: &Support) -> syn::Result<TokenStream> {
-    if let Some(variant) = data
-        .variants
-        .iter()
-        .find(|v| !matches!(v.fields, Fields::Unit))
-    {
-        let message = "kernels support only enums without fields; keep the data in a struct \
-                       beside the enum";
-        return Err(syn::Error::new_spanned(&variant.fields, message));
-    }
-    let names: Vec<_> = data.variants.iter().map(|v| &v.ident).collect();
-    let labels = names.iter().map(|name| name_of(name));
-    Ok(quote! {
-        visitor.enumeration(
-            #name,
-            &[#((#labels, Self::#names)),*],
-            |value| value as i128,
-            (&#support::Slot::<Self>::NEW).equality(),
-        )
-    })
+/// `path { .. }`, with any values in its fields.
+fn sample(path: TokenStream, fields: &Fields, support: &Support) -> TokenStream {
+    let members = members(fields).into_iter().map(|member| member.1);
+    quote!(#path { #(#members: #support::sample(__asc_depth)?,)* })
 }
 
-/// The type parameters that a field holds values of, and not only a `PhantomData`.
-pub fn held_parameters(input: &DeriveInput) -> Vec<&Ident> {
-    struct Finder(Vec<Ident>);
-    impl Visit<'_> for Finder {
-        fn visit_path(&mut self, path: &syn::Path) {
-            if last_name(path) != "PhantomData" {
-                self.0
-                    .extend(path.segments.first().map(|first| first.ident.clone()));
-                visit::visit_path(self, path);
-            }
+/// A list of parts as nested pairs, which a long one keeps shallow.
+fn pairs(parts: &[TokenStream]) -> TokenStream {
+    match parts {
+        [] => quote!(((), ())),
+        [only] => quote!((#only, ())),
+        _ => {
+            let (front, back) = parts.split_at(parts.len() / 2);
+            let (front, back) = (pairs(front), pairs(back));
+            quote!((#front, #back))
         }
     }
-    let mut finder = Finder(Vec::new());
-    finder.visit_data(&input.data);
-    let names = input.generics.type_params().map(|param| &param.ident);
-    names.filter(|name| finder.0.contains(name)).collect()
 }

@@ -27,12 +27,7 @@ pub fn impls(item: &mut syn::Item, support: &Support) -> Option<Vec<Item>> {
     if pin_derive(attributes, "Default", &default) {
         let body = default_value(&input);
         let method = quote!(fn default() -> Self { #body });
-        impls.push(twin(
-            &input,
-            default,
-            quote!(#support::KernelType + ::core::marker::Copy),
-            method,
-        ));
+        impls.push(twin(&input, default, quote!(#support::KernelType), method));
     }
     (!impls.is_empty()).then_some(impls)
 }

@@ -343,9 +343,11 @@ impl Expander<'_> {
                 .insert(0, parse_quote!('arguments));
         }
         let names = signature::simplify_parameters(signature);
-        let (mut values, mut types) = (quote!(()), quote!(()));
+        let [mut routes, mut values, mut types] = [(); 3].map(|()| quote!(()));
         let written = Vec::from_iter(parameter_types(signature));
         for (name, ty) in names.iter().zip(written).rev() {
+            routes =
+                quote_spanned!(name.span()=> (#support::Slot::beside(&#name).route(), #routes));
             values = quote_spanned!(name.span()=> (#name, #values));
             types = match mentions(ty, &|word| word == "impl") {
                 true => quote!((impl ::core::marker::Sized, #types)),
@@ -369,9 +371,11 @@ impl Expander<'_> {
         };
         let (name, (file, line)) = (name_of(&signature.ident), position(signature.ident.span()));
         let body = quote! {
+            use #support::fallbacks::*;
             #checks
             #support::Bound::new(
                 #support::marker(#tied, #describe),
+                #routes,
                 #values,
                 (#name, #file, #line),
                 const { #max_threads },

@@ -55,6 +55,8 @@ impl Check {
     pub fn index<W: ?Sized, Part: PartOf<W> + ?Sized>(self, _: *const W, _: *const Part) {}
 
     pub fn no_deref<Answer: NoDeref>(self, _: Answer) {}
+
+    pub fn no_drop<Answer: NoDrop>(self, _: Answer) {}
 }
 
 // Rust derefs unseen, at fields, methods and arguments, so the derive refuses the whole type.
@@ -73,6 +75,25 @@ pub struct ImplementsDeref;
 impl<T: Deref> Slot<T> {
     /// Where the bound holds, this wins over the fallback that returns `()`.
     pub fn deref_answer(self) -> ImplementsDeref {
+        never_run()
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "kernels cannot use a type that implements `Drop`",
+    label = "this type does",
+    note = "a kernel would not call it; remove the `impl Drop`"
+)]
+pub trait NoDrop {}
+
+#[diagnostic::do_not_recommend]
+impl NoDrop for () {}
+
+pub struct ImplementsDrop;
+
+#[expect(drop_bounds, reason = "it asks for that very impl")]
+impl<T: Drop> Slot<T> {
+    pub fn drop_answer(self) -> ImplementsDrop {
         never_run()
     }
 }

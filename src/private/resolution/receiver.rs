@@ -46,6 +46,7 @@ pub struct Inert;
 /// Each is for as few types as it can be, since rustc suggests it wherever such a name is missing.
 pub mod probes {
     use super::{Bits, Inert, Unrivalled};
+    use crate::private::resolution::chain::Chain;
 
     macro_rules! probes {
         ($($name:ident $(: $bound:ident)? ($($receiver:tt)*) for $([$($parameters:tt)*] $ty:ty),*;)*) => {$(
@@ -59,6 +60,13 @@ pub mod probes {
 
     probes! {
         NumberBehindReference(&mut self) for [S: Bits] &S, [S: Bits] &mut S;
+        NumberBehindTwo(&mut self) for [S: Bits] &&S, [S: Bits] &&mut S;
+        BehindReference(&mut self) for [T] &Option<T>, [T] &mut Option<T>, [T] &&Option<T>,
+            [T, E] &Result<T, E>, [T, E] &mut Result<T, E>, [T, E] &&Result<T, E>,
+            [T, const N: usize] &[T; N], [T, const N: usize] &mut [T; N],
+            [T, const N: usize] &&[T; N], [] &bool, [] &mut bool, [] &&bool;
+        ByValue: Sized (self) for [T] Option<T>, [T, E] Result<T, E>;
+        SharedChain(&self) for [I: Chain] I;
         ReadOuter(&mut self) for [T] &&[T], [T] &mut &[T], [T] &&mut [T], [T] &mut &mut [T],
             [T, const N: usize] &&[T; N], [T, const N: usize] &mut &[T; N],
             [T, const N: usize] &&mut [T; N], [T, const N: usize] &mut &mut [T; N];
@@ -74,7 +82,7 @@ pub mod probes {
 }
 
 /// A receiver's scalar, if it has one, and then a value for each probe of the family.
-type Steps<S = Inert, A = Inert, B = Inert, C = Inert> = (S, A, B, C);
+pub type Steps<S = Inert, A = Inert, B = Inert, C = Inert> = (S, A, B, C);
 
 impl<Target> Slot<Target> {
     /// The steps of the call that this slot learned from, whose receiver is an `R`.
@@ -106,7 +114,7 @@ impl<R: ?Sized, F, K, D, G, Q> Callable<Builtin<(), K, D, G>, F, Steps, Q> for R
 #[diagnostic::do_not_recommend]
 impl<R: Receiver<F, S> + ?Sized, F, S, Q> Callable<Untyped, F, S, Q> for R {}
 #[diagnostic::do_not_recommend]
-impl<R: Receiver<Cast, S> + ?Sized, T, S, Q> Callable<Typed<T>, Cast, S, Q> for R {}
+impl<R: Receiver<F, S> + ?Sized, F, T, S, Q> Callable<Typed<T>, F, S, Q> for R {}
 
 /// A scalar that is not a type parameter.
 pub trait Concrete {}
@@ -119,6 +127,8 @@ macro_rules! numbers {
         impl<S: $direct> Receiver<$family, Steps<S>> for S {}
         impl<S: $indirect> Receiver<$family, Steps<S, Self>> for &S {}
         impl<S: $indirect> Receiver<$family, Steps<S, Self>> for &mut S {}
+        impl<'a, S: $indirect> Receiver<$family, Steps<S, &'a S, Self>> for &&'a S {}
+        impl<'a, S: $indirect> Receiver<$family, Steps<S, &'a mut S, Self>> for &&'a mut S {}
     )*};
 }
 

@@ -1,12 +1,20 @@
 //! The block's shared memory.
 
-use crate::lower::{Access, Call, Lowered, Lowering, Place, Slice, Val, refuse};
+use crate::lower::{Access, Call, Cell, Lowered, Lowering, Place, Slice, Val, refuse};
 use crate::types::Type;
 use crate::{BinaryOp, Expr, Space, Value};
 
 /// `shared::<T>()`. The launch holds all the allocations together to the limit.
 pub fn fixed(cx: &mut Lowering, call: &Call) -> Lowered<Val> {
-    let cell = cx.allocate_in(Space::Shared, contents(call)?)?;
+    let ty = contents(call)?;
+    let pointer = match cx.shared.get(&cx.trail) {
+        Some(&memory) => cx.b.expr(Expr::Address(memory)),
+        None => cx.allocate_in(Space::Shared, ty)?.pointer,
+    };
+    if let Some(Expr::Address(memory)) = cx.b.definition(pointer) {
+        cx.shared.insert(cx.trail.clone(), memory);
+    }
+    let cell = Cell::whole(ty.clone(), pointer, Access::Write);
     cx.borrow(Place::Memory(cell), true)
 }
 

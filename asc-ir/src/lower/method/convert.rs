@@ -42,7 +42,7 @@ pub fn method(
 }
 
 /// Whether `core` or `half` has this `From`, for a `to` that is not a float made of a `bool`.
-fn is_lossless(from: Scalar, to: Scalar) -> bool {
+pub fn is_lossless(from: Scalar, to: Scalar) -> bool {
     let is_wider = from.bytes() < to.bytes();
     match from {
         _ if from == to => true,

@@ -1,7 +1,7 @@
 //! The methods of integers.
 
 use super::convert::reverse;
-use super::{choose, holds, like, overflow, power, with_sign};
+use super::{checked, choose, holds, like, overflow, power, with_sign};
 use crate::lower::{Lowered, Lowering, Num, Val};
 use crate::tree::Operator::{self, Add, And, Div, Eq, Gt, Lt, Mul, Rem, Shl, Shr, Sub, Xor};
 use crate::types::Scalar;
@@ -13,6 +13,7 @@ pub fn method(cx: &mut Lowering, name: &str, x: Num, rest: &[Num]) -> Lowered<Op
         (Some((family @ ("wrapping" | "saturating" | "overflowing" | "strict"), name)), _) => {
             overflow::method(cx, family, name, x, rest)
         }
+        (Some(("checked", name)), _) => checked::method(cx, name, x, rest),
         (_, []) => unary(cx, name, x),
         (_, &[y]) => binary(cx, name, x, y),
         (_, &[y, ref carries @ ..]) => overflow::carrying(cx, name, x, y, carries),

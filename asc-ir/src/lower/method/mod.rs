@@ -5,9 +5,11 @@
 //!
 //! A name is lowered only for the types that really have it. On any other it is a user's trait method.
 
+mod checked;
 mod convert;
 mod float;
 mod int;
+mod optional;
 mod overflow;
 mod slice;
 
@@ -44,8 +46,31 @@ pub(super) fn lower(
     if let ("swap" | "replace", false, [other]) = (name, is_method, &arguments[..]) {
         return exchange(cx, name, &first, other.clone());
     }
-    let first = cx.innermost(first)?;
+    let first = if name == "into_iter" {
+        first
+    } else {
+        cx.innermost(first)?
+    };
+    if let Some(value) = cx.iterator_method(name, &first, &arguments, result)? {
+        return Ok(value);
+    }
     let lowered = match (first.ty(), result) {
+        (_, Some(ty)) if name == "try_from" || name == "try_into" => {
+            optional::conversion(cx, &first, ty)?
+        }
+        (_, Some(ty)) if name == "from_fn" => {
+            let f = cx.read(&first).and_then(|f| cx.hold(f))?;
+            Some(cx.array_of(ty, |cx, at| cx.apply(&f, vec![Val::usize(at)]))?)
+        }
+        (Type::Array(..), Some(ty)) if let ("map", [f]) = (name, &arguments[..]) => {
+            Some(slice::map(cx, &first, f, ty)?)
+        }
+        (Type::Scalar(Scalar::Bool), Some(ty))
+            if let ("then" | "then_some", [value]) = (name, &arguments[..]) =>
+        {
+            Some(optional::of_bool(cx, name, &first, value, ty)?)
+        }
+        (Type::Record(_), _) => optional::method(cx, name, &first, &arguments, result)?,
         (Type::Array(..), Some(&Type::Scalar(to))) if name.starts_with("from_") => {
             convert::from_bytes(cx, name, &first, to)?
         }
@@ -79,7 +104,11 @@ fn default(cx: &mut Lowering, ty: &Type) -> Lowered<Val> {
             Type::Scalar(_) => true,
             Type::Array(element, _) => is_zero(element),
             Type::Reference { target, .. } => matches!(**target, Type::Slice(_)),
-            _ => ty.is_tuple() && ty.parts().all(is_zero) || *ty == Type::phantom(),
+            _ => {
+                ty.is_tuple() && ty.parts().all(is_zero)
+                    || ty.success() == Some(1)
+                    || *ty == Type::phantom()
+            }
         }
     }
     match is_zero(ty) {

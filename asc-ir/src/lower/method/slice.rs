@@ -1,9 +1,9 @@
 //! The methods of arrays and slices.
 
-use crate::lower::{Lowered, Lowering, Place, Slice, Val};
+use crate::lower::{Lowered, Lowering, Num, Place, Slice, Val};
 use crate::tree::Operator;
 use crate::types::{Scalar, Type};
-use crate::{BinaryOp, Expr, FaultKind, Value};
+use crate::{BinaryOp, Expr, FaultKind, Ty, Value};
 
 pub fn method(cx: &mut Lowering, name: &str, of: &Place, rest: &[Val]) -> Lowered<Option<Val>> {
     let is_array = matches!(of.ty(), Type::Array(..));
@@ -36,12 +36,64 @@ pub fn method(cx: &mut Lowering, name: &str, of: &Place, rest: &[Val]) -> Lowere
             }
             cx.tuple(halves)?
         }
+        ("get" | "get_mut", [_]) | ("first" | "first_mut" | "last" | "last_mut", []) => {
+            let mutable = name.ends_with("_mut");
+            let slice = elements(cx, mutable)?;
+            let (ok, place) = found(cx, &slice, name, rest.first())?;
+            let reference = cx.borrow(place, mutable)?;
+            cx.some_if(ok, reference)?
+        }
         ("contains", [wanted]) => {
             let slice = elements(cx, false)?;
             Val::bool(contains(cx, &slice, &Place::of(wanted.clone()))?)
         }
         _ => return Ok(change(cx, name, of, rest)?.then(Val::unit)),
     }))
+}
+
+/// Whether `get(key)`, `first()` or `last()` finds anything, and where that would be.
+fn found(
+    cx: &mut Lowering,
+    slice: &Slice,
+    name: &str,
+    key: Option<&Val>,
+) -> Lowered<(Value, Place)> {
+    let (zero, one) = (cx.b.u64(0), cx.b.u64(1));
+    let index = match key {
+        Some(key) if let Some((start, end, inclusive)) = key.as_range() => {
+            let start = start.map_or(zero, |start| cx.cast(Ty::U64, start.value));
+            let end = end.map_or(slice.len, |end| cx.cast(Ty::U64, end.value));
+            let within = if inclusive {
+                cx.b.lt(end, slice.len)
+            } else {
+                cx.b.le(end, slice.len)
+            };
+            let end = if inclusive { cx.b.add(end, one) } else { end };
+            let in_order = cx.b.le(start, end);
+            return Ok((
+                cx.both(within, in_order),
+                cx.unchecked_range(slice, start, end).place(),
+            ));
+        }
+        Some(key) => key.as_scalar(Scalar::U64)?,
+        None if name.starts_with("first") => zero,
+        None => cx.b.sub(slice.len, one),
+    };
+    Ok((
+        cx.b.lt(index, slice.len),
+        cx.unchecked_element(slice, index),
+    ))
+}
+
+/// `array.map(f)`, which gives a `result`.
+pub fn map(cx: &mut Lowering, array: &Place, f: &Val, result: &Type) -> Lowered<Val> {
+    let (copy, f) = (Place::of(cx.read(array)?), cx.hold(f.clone())?);
+    let slice = cx.elements(copy)?;
+    cx.array_of(result, |cx, at| {
+        let element = cx.index(&slice, Num::new(Scalar::U64, at));
+        let element = cx.read(&element)?;
+        cx.apply(&f, vec![element])
+    })
 }
 
 /// The methods that write to the elements and give nothing. Tells whether `name` is one.

@@ -44,7 +44,7 @@ impl Lowering {
     fn depth(&self) -> [usize; 2] {
         let exits = self.frame.labels.values();
         let loops = exits.filter(|exit| exit.next.is_some()).count();
-        [self.callers.len(), loops]
+        [self.open_calls, loops]
     }
 
     /// The `for` loop whose own body is being lowered.
@@ -131,7 +131,7 @@ pub fn create(cx: &mut Lowering, call: &Call, bits: u32) -> Lowered<Val> {
         return refuse("an address register must be created directly in the body of a `for` loop");
     };
     let enclosing = cx.addressing.loops.iter();
-    let available = enclosing.filter(|l| l.depth[0] == cx.callers.len()).count();
+    let available = enclosing.filter(|l| l.depth[0] == cx.open_calls).count();
     if available < strides.len() {
         return refuse(format!(
             "this address register has {} strides, and needs as many enclosing `for` loops in its \

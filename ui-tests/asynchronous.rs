@@ -6,7 +6,7 @@ async fn waits(_out: &mut [u32]) {}
 #[simt_vf]
 fn kernel(out: &mut [u32]) {
     let later = async { 1 };
-    out[0] = out[1]?;
+    out[0] = 1;
 }
 
 fn main() {}

@@ -1,0 +1,168 @@
+//! Tells which variant a path means, by matching it against a value of each. Its name would not do,
+//! as an import can change that.
+
+use std::array::TryFromSliceError;
+use std::convert::Infallible;
+use std::num::TryFromIntError;
+
+use asc_ir::types::Type;
+
+use super::kernel_type::type_of;
+use super::parts::Word;
+use super::{Description, Equatable, KernelType, Parameter, Parts, Slot, Visited, Visitor};
+
+/// What a pattern can be matched against, through any references.
+#[diagnostic::on_unimplemented(
+    message = "kernels cannot use the type `{Self}`",
+    label = "not a kernel type",
+    note = "for a struct or enum of your own, add `#[derive(KernelType)]`"
+)]
+pub trait Matched {
+    type Target;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Matched> Matched for &T {
+    type Target = T::Target;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Matched> Matched for &mut T {
+    type Target = T::Target;
+}
+
+/// The slot of what a part of a pattern is matched against.
+pub fn matched<T: Matched>(_: &T) -> Slot<T::Target> {
+    Slot::NEW
+}
+
+impl<T: ?Sized> Slot<T> {
+    /// `find` is never called. It leads to a part of a `T`.
+    pub fn part<P>(self, _find: impl FnOnce(&T) -> Slot<P>) -> Slot<P> {
+        Slot::NEW
+    }
+}
+
+impl Description {
+    /// Adds as a constant the position of the variant that `is_it` accepts.
+    #[inline(never)]
+    pub fn variant<T: KernelType>(&mut self, _: Slot<T>, is_it: fn(&T) -> bool) {
+        let count = match type_of::<T>() {
+            Type::Enum(data) => data.variants.len(),
+            ty => ty.variants().len().max(1),
+        };
+        // A value with a reference leaks a few bytes, so the last is not made if it need not be.
+        let mut untried = Vec::new();
+        let found = (0..count).find(|&at| {
+            at + 1 == count && untried.is_empty()
+                || T::__sample(at, 0).map_or_else(
+                    || {
+                        untried.push(at);
+                        false
+                    },
+                    |sample| is_it(&sample),
+                )
+        });
+        let by_elimination = untried.first().copied().filter(|_| untried.len() == 1);
+        self.length(found.or(by_elimination).unwrap_or(usize::MAX));
+    }
+}
+
+/// Any value of `T`, if one can be made. `depth` counts the references that lead to it.
+pub fn sample<T: KernelType>(depth: u8) -> Option<T> {
+    T::__sample(0, depth)
+        .or_else(|| (1..type_of::<T>().variants().len()).find_map(|at| T::__sample(at, depth)))
+}
+
+impl<T: KernelType> KernelType for Option<T> {
+    fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
+        let variants = visitor.variants("core::Option", |this| this.is_some().into());
+        let variants = variants.variant("None", |none| none);
+        variants
+            .variant("Some", |some| some.part("0", Self::as_ref))
+            .finish()
+    }
+
+    fn __sample(variant: usize, depth: u8) -> Option<Self> {
+        if variant == 0 {
+            Some(None)
+        } else {
+            sample(depth).map(Some)
+        }
+    }
+
+    fn __parts(self) -> impl Parts {
+        (Word(u32::from(self.is_some())), self.map(T::__parts))
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Parameter> Parameter for Option<T> {
+    fn __lent(&mut self) -> impl Parts {
+        (
+            Word(u32::from(self.is_some())),
+            self.as_mut().map(T::__lent),
+        )
+    }
+}
+
+impl<T: KernelType, E: KernelType> KernelType for Result<T, E> {
+    fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
+        let variants = visitor.variants("core::Result", |this| this.is_err().into());
+        let variants = variants.variant("Ok", |ok| ok.part("0", |this| this.as_ref().ok()));
+        variants
+            .variant("Err", |error| error.part("0", |this| this.as_ref().err()))
+            .finish()
+    }
+
+    fn __sample(variant: usize, depth: u8) -> Option<Self> {
+        if variant == 0 {
+            sample(depth).map(Ok)
+        } else {
+            sample(depth).map(Err)
+        }
+    }
+
+    fn __parts(self) -> impl Parts {
+        match self {
+            Ok(value) => (Word(0u32), (Some(value.__parts()), None)),
+            Err(error) => (Word(1), (None, Some(error.__parts()))),
+        }
+    }
+}
+
+impl<T: Equatable> Equatable for Option<T> {}
+impl<T: Equatable, E: Equatable> Equatable for Result<T, E> {}
+
+#[diagnostic::do_not_recommend]
+impl<T> Matched for Option<T> {
+    type Target = Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, E> Matched for Result<T, E> {
+    type Target = Self;
+}
+
+/// The errors of conversions, which hold nothing that a kernel can see.
+macro_rules! errors {
+    ($($name:ident $sample:expr;)*) => {$(
+        impl KernelType for $name {
+            fn __visit(visitor: Visitor<'_, Self>) -> Visited<Self> {
+                visitor.leaf(Type::own_record(concat!("core::", stringify!($name)), Vec::new()), |_| [])
+            }
+
+            fn __sample(_: usize, _: u8) -> Option<Self> {
+                $sample
+            }
+        }
+
+        impl Equatable for $name {}
+    )*};
+}
+
+errors! {
+    Infallible None;
+    TryFromIntError u8::try_from(-1).err();
+    TryFromSliceError <[u8; 1]>::try_from(&[][..]).err();
+}
