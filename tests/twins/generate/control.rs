@@ -17,6 +17,8 @@ const SIMPLE: &[Statement] = &[
     Body::access_near_a_wrap,
     Body::look_up,
     Body::leave,
+    Body::chain,
+    Body::optional,
 ];
 const NESTED: &[Statement] = &[
     Body::branch,

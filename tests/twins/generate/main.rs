@@ -1,6 +1,7 @@
 //! Random bodies, compiled both as kernels and as plain Rust. `src/lib.rs` says how they are run.
 #![cfg(unix)]
 
+mod abstraction;
 mod access;
 mod arithmetic;
 mod body;
