@@ -1,5 +1,6 @@
 //! Times our kernels, alone or beside their peers. `docs/performance.md` has the method.
 
+mod abstraction;
 mod chart;
 mod checker;
 mod contest;
@@ -66,7 +67,7 @@ impl Arguments {
             let mut names = workloads::all()
                 .into_iter()
                 .map(|workload| workload.name)
-                .chain([OVERHEADS, checker::NAME]);
+                .chain([OVERHEADS, checker::NAME, abstraction::NAME]);
             names.any(|name| name.contains(filter))
                 || !contest::entries(|name| name.contains(filter)).is_empty()
         };
@@ -171,6 +172,9 @@ fn run() -> Result<(), Box<dyn Error>> {
     let mut tables = results.tables(&natural_table(&arguments, &entries)?);
     if arguments.wants(checker::NAME) {
         tables += &checker::table()?;
+    }
+    if arguments.wants(abstraction::NAME) {
+        tables += &abstraction::table()?;
     }
     println!("{tables}");
     if arguments.has("--write") {
