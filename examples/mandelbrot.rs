@@ -1,8 +1,9 @@
 //! Draws the Mandelbrot set into the PNG file that the first argument names, or a temporary one.
 
+#[path = "common/picture.rs"]
+mod picture;
+
 use std::error::Error;
-use std::fs::File;
-use std::path::PathBuf;
 
 use asc_vf::prelude::*;
 
@@ -45,19 +46,5 @@ fn main() -> Result<(), Box<dyn Error>> {
         "the set's area came out as {area}"
     );
 
-    // Under `cargo test` an argument is a filter or a flag, not a file.
-    let argument = std::env::args_os().nth(1).filter(|_| !cfg!(test));
-    let path = argument.map_or_else(
-        || std::env::temp_dir().join("mandelbrot.png"),
-        PathBuf::from,
-    );
-    let file = File::create(&path)
-        .map_err(|error| format!("cannot create {}: {error}", path.display()))?;
-    let mut encoder = png::Encoder::new(file, WIDTH, HEIGHT);
-    encoder.set_color(png::ColorType::Rgb);
-    encoder
-        .write_header()?
-        .write_image_data(pixels.as_flattened())?;
-    println!("wrote {}", path.display());
-    Ok(())
+    picture::write("mandelbrot.png", WIDTH, &pixels)
 }

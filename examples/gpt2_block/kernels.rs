@@ -14,18 +14,16 @@ const MOST_TOKENS: usize = 1024;
 pub fn layer_norm(y: &mut [bf16], x: &[bf16], gain: &[bf16], bias: &[bf16]) {
     let (warp, start) = (this_warp(), block_idx().x as usize * WIDTH);
     let lane = lane_id() as usize;
-    let mut sum = 0.0;
-    for i in (lane..WIDTH).step_by(32) {
-        sum += x[start + i].to_f32();
-    }
+    let value = |i: usize| x[start + i].to_f32();
+    let sum: f32 = (lane..WIDTH).step_by(32).map(value).sum();
     let mean = warp.reduce_add(sum) / WIDTH as f32;
-    let mut squares = 0.0;
-    for i in (lane..WIDTH).step_by(32) {
-        squares += (x[start + i].to_f32() - mean) * (x[start + i].to_f32() - mean);
-    }
+    let squares: f32 = (lane..WIDTH)
+        .step_by(32)
+        .map(|i| (value(i) - mean).powi(2))
+        .sum();
     let scale = rsqrtf(warp.reduce_add(squares) / WIDTH as f32 + 1e-5);
     for i in (lane..WIDTH).step_by(32) {
-        let normal = (x[start + i].to_f32() - mean) * scale;
+        let normal = (value(i) - mean) * scale;
         y[start + i] = bf16::from_f32(normal * gain[i].to_f32() + bias[i].to_f32());
     }
 }
@@ -79,13 +77,13 @@ pub fn linear(
         }
         asc_syncthreads();
     }
-    for r in 0..ROWS_A_THREAD {
+    for (r, sum) in sums.into_iter().enumerate() {
         if top + first + r < tokens {
             let cell = &mut y[(top + first + r) * outputs + column];
             *cell = bf16::from_f32(match then {
-                Then::Store => sums[r],
-                Then::Gelu => gelu(sums[r]),
-                Then::AddToOutput => cell.to_f32() + sums[r],
+                Then::Store => sum,
+                Then::Gelu => gelu(sum),
+                Then::AddToOutput => cell.to_f32() + sum,
             });
         }
     }
@@ -102,10 +100,8 @@ pub fn causal_attention(y: &mut [bf16], qkv: &[bf16]) {
     let mut top = f32::NEG_INFINITY;
     for other in 0..=token {
         let key = &qkv[(other * 3 + 1) * WIDTH + head..];
-        let mut part = 0.0;
-        for i in 0..HEAD / 32 {
-            part += query[32 * i + lane].to_f32() * key[32 * i + lane].to_f32();
-        }
+        let own = (0..HEAD / 32).map(|i| 32 * i + lane);
+        let part: f32 = own.map(|i| query[i].to_f32() * key[i].to_f32()).sum();
         let score = warp.reduce_add(part) / (HEAD as f32).sqrt();
         top = top.max(score);
         if lane == 0 {
@@ -123,10 +119,9 @@ pub fn causal_attention(y: &mut [bf16], qkv: &[bf16]) {
     warp.sync();
 
     for i in 0..HEAD / 32 {
-        let (at, mut sum) = (head + 32 * i + lane, 0.0);
-        for other in 0..=token {
-            sum += weights[other] * qkv[(other * 3 + 2) * WIDTH + at].to_f32();
-        }
+        let at = head + 32 * i + lane;
+        let value = |other: usize| qkv[(other * 3 + 2) * WIDTH + at].to_f32();
+        let sum: f32 = (0..=token).map(|other| weights[other] * value(other)).sum();
         y[token * WIDTH + at] = bf16::from_f32(sum / total);
     }
 }
