@@ -91,10 +91,14 @@ impl Generator {
         }
     }
 
-    /// The item, or its row or column.
+    /// The item, its row or column, or its block or its place in that.
     pub(super) fn coordinate(&mut self, ty: Ty) -> Known {
         let Some((cell, [_, columns])) = self.scope.cell.filter(|_| self.rng.bool()) else {
             return self.item(ty);
+        };
+        let (cell, columns) = match !self.hides_blocks && self.rng.bool() {
+            true => ([self.block, self.scope.thread], self.scope.threads),
+            false => (cell, columns),
         };
         let axis = self.pick(&[0, 1, 1]);
         let items = 0..self.scope.items;
@@ -139,11 +143,17 @@ impl Generator {
             return self.coordinate(ty);
         }
         let a = self.index_expression(ty, depth - 1);
-        let (op, number) = match self.rng.u32(..22) {
+        let (op, number) = match self.rng.u32(..23) {
             0 | 1 => (self.pick(&[Add, Add, Sub]), self.rng.i64(1..9)),
             2 => (Mul, self.pick(&[2, 3, 4, 8, 9, -1])),
             3..7 => (self.pick(&[Div, Rem]), self.period()),
-            7 => (Shr, self.rng.i64(0..8)),
+            7 => (Shr, self.pick(&[0, 1, 2, 3, 4, 5, 6, 7, 31, 38, 63])),
+            20 => {
+                let period = self.period();
+                let length = self.fixed(ty, period);
+                let mask = self.combine_with(Sub, &length, 1);
+                return self.combine(And, &a, &mask);
+            }
             8 => {
                 let bit = 1 << self.rng.u32(..8);
                 (And, self.pick(&[bit - 1, bit - 1, -bit, bit, 5 * bit - 1]))
@@ -199,7 +209,11 @@ impl Generator {
 
     /// Beyond an edge, the index stops, turns back or starts again.
     fn fold_at_edge(&mut self, a: &Known) -> Known {
-        let (cond, number) = (self.edge_test(a), self.near(a));
+        let (mut cond, number) = (self.edge_test(a), self.near(a));
+        if self.one_in(3) {
+            let (op, other) = (self.pick(&[BinaryOp::And, BinaryOp::Or]), self.edge_test(a));
+            cond = self.combine(op, &cond, &other);
+        }
         let edge = self.fixed(self.b.ty(a.value), number);
         let other = match self.rng.u32(..3) {
             0 => self.combine(BinaryOp::Sub, a, &edge),

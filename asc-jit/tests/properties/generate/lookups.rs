@@ -25,7 +25,7 @@ impl Generator {
         self.b.set(sum, new);
     }
 
-    fn accumulate_element(&mut self, sum: Var, buffer: Buffer, index: Value) {
+    pub(super) fn accumulate_element(&mut self, sum: Var, buffer: Buffer, index: Value) {
         let pointer = self.checked(buffer, index);
         let value = self.b.load(buffer.ty, pointer);
         self.accumulate(sum, value);
@@ -36,7 +36,7 @@ impl Generator {
         self.b.var(zero)
     }
 
-    fn observe_sum(&mut self, sum: Var) {
+    pub(super) fn observe_sum(&mut self, sum: Var) {
         let value = self.b.get(sum);
         self.observe(value);
     }
@@ -166,7 +166,32 @@ impl Generator {
         self.if_else(any, repeat, |_| {});
     }
 
-    /// Looks data up in a constant table that fits one or two registers, or is a little too long.
+    /// `for k in starts[i]..starts[i] + lengths[i] { x[columns[k]] }`, where neighbours may share `i`.
+    pub(super) fn sparse_row(&mut self) {
+        let (ty, element) = (self.index_type(), self.number_type());
+        let (position, sharers) = (self.coordinate(ty), self.pick(&[1, 1, 4, 12, 32]));
+        let row = self.combine_with(BinaryOp::Div, &position, sharers);
+        let [start, length] = [63, 7].map(|mask| {
+            let entry = self.through_table(row.clone());
+            self.combine_with(BinaryOp::And, &entry, mask)
+        });
+        let end = self.combine(BinaryOp::Add, &start, &length);
+        let len = *end.all.iter().max().unwrap();
+        let entries = Vec::from_iter((0..len).map(|_| self.rng.u64(..40)));
+        let last = entries.iter().max().map_or(0, |&last| last as i64);
+        let columns = self.inputs.buffer(&mut self.b, ty, entries, false);
+        let (x, sum) = (self.input_up_to(element, last), self.new_sum(element));
+        let holds = |at| Expr::Compare(CompareOp::Lt, at, end.value);
+        let step = (BinaryOp::Add, self.b.constant(ty, 1));
+        self.stepping_loop(start.value, holds, step, |g, _, at| {
+            let pointer = g.checked(columns, at);
+            let column = g.b.load(ty, pointer);
+            g.accumulate_element(sum, x, column);
+        });
+        self.observe_sum(sum);
+    }
+
+    /// Looks data up in a constant table or a buffer that fits one or two registers, or is a little too long.
     pub(super) fn small_table(&mut self) {
         let ty = self.pick(&[Ty::F32, Ty::F32, Ty::U32, Ty::I32, Ty::U8, Ty::U64]);
         let len = self.pick(&[2, 3, 4, 7, 8, 9, 12, 16, 16, 17]);
@@ -174,12 +199,19 @@ impl Generator {
         let bytes = |bits: u64| bits.to_le_bytes().into_iter().take(ty.bytes() as usize);
         let table = Space::Constant(entries.into_iter().flat_map(bytes).collect());
         let table = self.allocate(table, ty, len);
+        let buffer = self
+            .rng
+            .bool()
+            .then(|| self.input_up_to(ty, i64::from(len) - 1));
         let (sum, skipped) = (self.new_sum(ty), self.rng.u32(..len) * self.rng.u32(..2));
         self.masked(|g| {
             let index = g.below(len - skipped, Spread::Varying);
             let index = g.b.cast(Ty::U64, index);
             let index = g.b.binary_imm(BinaryOp::Add, index, skipped.into());
-            let pointer = g.element(table, index);
+            let pointer = match buffer {
+                Some(buffer) => g.checked(buffer, index),
+                None => g.element(table, index),
+            };
             let entry = g.b.load(ty, pointer);
             g.accumulate(sum, entry);
         });

@@ -12,7 +12,7 @@ const USUAL_THREADS: u32 = 400;
 
 pub(super) fn port(mut rng: Rng) -> Generator {
     let extents = match rng.bool() {
-        true => [8 << rng.u32(..5), 1, 1],
+        true => [[8, 16, 32, 32, 64, 64, 96, 128][rng.usize(..8)], 1, 1],
         false => SHAPES[rng.usize(..SHAPES.len())],
     };
     let cooperates = rng.u32(..5) < 2;
@@ -26,12 +26,20 @@ pub(super) fn port(mut rng: Rng) -> Generator {
         if !cooperates {
             return g.over_grid(extents, exit);
         }
-        for _ in 0..g.pick(&[1, 1, 2]) {
+        let rounds = g.pick(&[0, 1, 1, 1, 1, 2]);
+        for _ in 0..rounds {
             g.stages();
         }
-        if g.one_in(4) {
-            g.guard_items(exit);
+        if rounds == 0 || g.one_in(5) {
+            if g.rng.bool() {
+                g.guard_items(exit);
+            }
             g.idioms();
+        }
+        if g.one_in(if rounds == 0 { 2 } else { 10 }) {
+            let own = g.load(Ty::U32, Spread::Varying);
+            let other = g.collective(own);
+            g.observe(other);
         }
     });
     generator
@@ -135,23 +143,46 @@ impl Generator {
 
     fn idioms(&mut self) {
         for _ in 0..self.pick(&[1, 1, 1, 2, 3]) {
-            match self.rng.u32(..12) {
+            match self.rng.u32(..13) {
                 0 => self.statements(2),
+                2 => self.almost_global(),
                 1 => self.fork(Spread::Varying, Self::idiom, |_| {}),
                 _ => self.idiom(),
             }
         }
     }
 
+    /// Shows a number made from the two positions along x, which may or may not tell blocks apart.
+    fn almost_global(&mut self) {
+        let ([_, x], _) = self.scope.cell.expect("this is the top of a region");
+        let ty = self.pick(&[Ty::U8, Ty::I16, Ty::U32, Ty::U32, Ty::U64]);
+        let mut value = match self.rng.u32(..4) {
+            0 => self.b.expr(Expr::Lane),
+            1 => self.b.expr(Expr::ThreadIdx(0)),
+            2 => {
+                let guessed_width = 8 << self.rng.u32(..5);
+                self.global_position(ty, 0, guessed_width)
+            }
+            _ => self.b.cast(ty, x),
+        };
+        if !self.one_in(4) {
+            let mask = self.pick(&[3, 7, 12, 15, 31, 32, 63]);
+            value = self.b.binary_imm(BinaryOp::And, value, mask);
+        }
+        let wide = self.b.cast(Ty::I64, value);
+        self.observe(wide);
+    }
+
     /// Something that needs no barrier, and that some transform looks for.
     pub(super) fn idiom(&mut self) {
-        match self.rng.u32(..16) {
+        match self.rng.u32(..17) {
             0..4 => self.indexed_load(),
             4 | 5 => self.window(),
             6..9 => self.interleaved(),
             9..11 => self.neighbours(),
             11 | 12 => self.products(),
             13 => self.small_table(),
+            14 => self.sparse_row(),
             _ => self.mostly_narrow(),
         }
     }

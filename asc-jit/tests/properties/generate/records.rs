@@ -32,7 +32,7 @@ impl Generator {
             stride,
             count,
             is_whole: self.rng.bool(),
-            is_reversed: self.one_in(if stride == 1 { 3 } else { 8 }),
+            is_reversed: self.one_in(if stride == 1 { 4 } else { 8 }),
         }
     }
 

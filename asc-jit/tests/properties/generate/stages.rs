@@ -9,11 +9,12 @@ use super::{Generator, Spread};
 
 impl Generator {
     pub(super) fn stages(&mut self) {
-        match self.rng.u32(..12) {
+        match self.rng.u32(..13) {
             0..4 => self.shifts(),
             4 | 5 => self.butterflies(),
             6 | 7 => self.xor_partners(),
             8 | 9 => self.exchange_records(),
+            10 => self.broadcasts(),
             _ => self.row_of_sums(true),
         }
     }
@@ -66,7 +67,7 @@ impl Generator {
             stage(g, distance);
             g.wait();
         };
-        if self.rng.bool() {
+        if !self.one_in(3) {
             for power in first.ilog2()..end.next_power_of_two().ilog2() {
                 let distance = self.b.u32(1 << power);
                 body(self, distance);
@@ -90,9 +91,12 @@ impl Generator {
         let writers = self.rng.u32(..threads / len);
         let row = self.shared_records(ty, 1, len);
         let sides = self.pick(&[&[Sub][..], &[Sub], &[Add], &[Add], &[Add, Sub]]);
-        let sum = self.new_sum(ty);
+        let (sum, index_ty) = (self.new_sum(ty), self.index_type());
+        let (own, factor) = (self.b.cast(index_ty, own), self.pick(&[1, 1, 1, 3]));
         self.doubling(len, |g, distance| {
-            let (end, mut inside) = (g.b.u32(len), g.b.bool(true));
+            let distance = g.b.binary_imm(BinaryOp::Mul, distance, factor);
+            let distance = g.b.cast(index_ty, distance);
+            let (end, mut inside) = (g.b.constant(index_ty, len.into()), g.b.bool(true));
             for &op in sides {
                 let other = g.b.binary(op, own, distance);
                 inside = match op {
@@ -119,8 +123,7 @@ impl Generator {
             };
             g.if_else(writes, write, |_| {});
         });
-        let total = self.b.get(sum);
-        self.observe(total);
+        self.observe_sum(sum);
         self.observe_records(row);
     }
 
@@ -184,6 +187,38 @@ impl Generator {
             g.if_else(is_lower, swap, |_| {});
         });
         self.observe_records(row);
+    }
+
+    /// One thread leaves a new number in a cell each round, and all use it in an index and a bound.
+    fn broadcasts(&mut self) {
+        const GREATEST: u32 = 6;
+        let (ty, element) = (self.index_type(), self.number_type());
+        let cell = if self.rng.bool() {
+            self.b.allocate(Space::Shared, ty.bytes(), ty.bytes())
+        } else {
+            let cells = self.new_buffer(ty, self.blocks, true);
+            self.checked(cells, self.block)
+        };
+        let input = self.input_up_to(element, (self.scope.items - 1 + GREATEST).into());
+        let (sum, item) = (self.new_sum(element), self.b.cast(ty, self.scope.item));
+        let leader = self.b.u32(self.rng.u32(..self.scope.threads));
+        self.doubling(16, |g, round| {
+            let (leads, number) = (g.b.eq(g.scope.thread, leader), g.b.add(round, g.block));
+            let number = g.b.binary_imm(BinaryOp::Rem, number, (GREATEST + 1).into());
+            let number = g.b.cast(ty, number);
+            g.essential(|g| g.b.if_then(leads, |b| b.store(cell, number)));
+            g.wait();
+            let number = g.b.load(ty, cell);
+            let read = |g: &mut Self, offset| {
+                let index = g.b.add(item, offset);
+                g.accumulate_element(sum, input, index);
+            };
+            match g.rng.bool() {
+                true => read(g, number),
+                false => g.count_up(number, |g, _, offset| read(g, offset)),
+            }
+        });
+        self.observe_sum(sum);
     }
 
     /// Some threads change parts of their records, and then each reads another's.

@@ -218,7 +218,7 @@ impl Generator {
     }
 
     /// A ballot on `value` or a shuffle of it, in its type.
-    fn collective(&mut self, value: Value) -> Value {
+    pub(super) fn collective(&mut self, value: Value) -> Value {
         if self.one_in(3) {
             let cond = self.convert(Ty::Bool, value);
             let ballot = self.b.expr(Expr::Ballot(cond));
