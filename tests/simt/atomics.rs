@@ -240,6 +240,19 @@ fn a_lock_protects_a_table() {
 }
 
 #[test]
+fn blocks_of_one_thread_may_wait_for_each_other() {
+    #[simt_vf]
+    fn kernel(total: &mut [u32], lock: &mut [u32]) {
+        while asc_atomic_cas(&mut lock[0], 0, 1) != 0 {}
+        total[0] += global_id() as u32;
+        asc_atomic_exch(&mut lock[0], 0);
+    }
+    assert_output(&[(0..100).sum()], |out, engine| {
+        on_four_workers(|| kernel(out, &mut [0]).on(engine).launch(100, 1))
+    });
+}
+
+#[test]
 fn a_fault_stops_the_blocks_that_spin_on_its_lock() {
     for culprit in [0, 277, 921] {
         let message = format!("thread {culprit} holds the lock");

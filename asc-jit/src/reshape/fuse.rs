@@ -75,6 +75,11 @@ fn plan(kernel: &Kernel) -> Option<(u32, u32)> {
     };
     let sees_block = |op: &Op| match *op {
         Op::Let(_, Expr::Address(memory)) => !is_thread_local(memory),
+        // It may wait for another block, which must then not be in the same gang.
+        Op::Loop(_, ref trip) => any_stmt(
+            trip,
+            &|op| matches!(op, Op::Let(_, expr) if expr.has_effect()),
+        ),
         _ => op.is_barrier() || matches!(op, Op::Print { .. }),
     };
     let is_independent = kernel.kind == KernelKind::Simt
