@@ -4,6 +4,20 @@ use super::values::Values;
 use asc_ir::BinaryOp::{self, *};
 use asc_ir::{Expr, Ty, UnaryOp, Value};
 
+/// Below this, a multiplication in `f32` gives any quotient exactly.
+pub const LARGEST_FLOAT_DIVIDEND: u64 = 1 << 21;
+
+/// A factor and a shift that divide whatever is at most `max`, with a product that fits 32 bits.
+fn short_reciprocal(divisor: u64, max: u64) -> Option<(u64, u64)> {
+    let mut candidates =
+        (u64::from(divisor.ilog2())..32).map(|shift| ((1_u64 << shift).div_ceil(divisor), shift));
+    // A reciprocal that was rounded up is exact while the dividend times its excess stays below one.
+    candidates.find(|&(reciprocal, shift)| {
+        reciprocal * max <= u32::MAX.into()
+            && (reciprocal * divisor - (1 << shift)) * max < 1 << shift
+    })
+}
+
 impl Values<'_> {
     /// Rewrites the `Div` or `Rem` of `a` by `divisor`, whose bits are above one.
     pub(super) fn divide(&mut self, op: BinaryOp, ty: Ty, a: Value, divisor: u64) -> Option<Value> {
@@ -20,6 +34,14 @@ impl Values<'_> {
             let narrow = self.cast(Ty::U32, a);
             let result = self.binary_imm(op, narrow, divisor);
             return Some(self.cast(ty, result));
+        }
+        // Vectors do better with floats there, unless the product with a reciprocal fits 32 bits.
+        let max = self.facts(a).max;
+        if max < LARGEST_FLOAT_DIVIDEND
+            && divisor < 1 << 31
+            && short_reciprocal(divisor, max).is_none()
+        {
+            return None;
         }
         let quotient = match ty {
             Ty::I32 => self.signed_quotient(a, divisor as i32),
@@ -65,15 +87,9 @@ impl Values<'_> {
         if divisor.is_power_of_two() {
             return self.binary_imm(Shr, a, log);
         }
-        // A reciprocal that was rounded up is exact while `a` times its excess stays below one.
-        for shift in log..32 {
-            let reciprocal = (1_u64 << shift).div_ceil(divisor);
-            if reciprocal * max <= u32::MAX.into()
-                && (reciprocal * divisor - (1 << shift)) * max < 1 << shift
-            {
-                let product = self.binary_imm(Mul, a, reciprocal);
-                return self.binary_imm(Shr, product, shift);
-            }
+        if let Some((reciprocal, shift)) = short_reciprocal(divisor, max) {
+            let product = self.binary_imm(Mul, a, reciprocal);
+            return self.binary_imm(Shr, product, shift);
         }
         for shift in 0..=log {
             let one = 1_u64 << (32 + shift);

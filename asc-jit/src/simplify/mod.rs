@@ -18,6 +18,7 @@ mod trips;
 mod values;
 mod variables;
 
+pub use divide::LARGEST_FLOAT_DIVIDEND;
 pub use duplicate::{duplicate, duplicate_region};
 
 use asc_ir::{Kernel, statement_count};

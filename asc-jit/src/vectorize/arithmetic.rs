@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::{Note, Pieces, Vectorizer, elem_of};
 use crate::lanes::{Binary, Builder, Calc, Compare, Conversion, Elem, Reg, Shift, Unary};
+use crate::simplify::LARGEST_FLOAT_DIVIDEND;
 
 /// Extends the low bits of a narrow integer over its lane.
 pub fn normalize(b: &mut Builder, ty: Ty, a: Reg) -> Reg {
@@ -268,8 +269,17 @@ impl Vectorizer<'_> {
                     && self.is_uniform(by)
                     && self.options.narrow_lanes =>
             {
+                let is_natural = self
+                    .definitions
+                    .facts(self.kernel, by)
+                    .is_natural(self.ty(by));
                 let (x, by) = (self.vector(a), self.scalar(by));
-                return self.divide(op, self.ty(a), &x, &[by]);
+                let is_small = self.definitions.facts(self.kernel, a).max < LARGEST_FLOAT_DIVIDEND
+                    && self.ty(a).bits() == 32;
+                return match is_small && (is_natural || !self.ty(a).is_signed()) {
+                    true => self.divide_small(op, &x, by),
+                    false => self.divide(op, self.ty(a), &x, &[by]),
+                };
             }
             _ if let Some(pieces) = self.narrowed(expr) => return pieces,
             _ => {}

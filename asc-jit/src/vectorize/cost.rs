@@ -1,7 +1,7 @@
 //! Chooses how many threads of a region run at a time, from a rough count of cycles and registers.
 
 use asc_ir::{
-    Expr, Kernel, LOCKSTEP_LANES, Mode, Op, Stmt, Threads, Ty, Value, WARP_SIZE, final_break,
+    Expr, Kernel, LOCKSTEP_LANES, Mode, Op, Stmt, Threads, Ty, Value, WARP_SIZE, final_break, walk,
 };
 use rustc_hash::FxHashSet;
 
@@ -19,6 +19,8 @@ const WAITING: f32 = 1.5;
 /// The cycles that one thread loses to a branch on its data.
 const MISPREDICTION: f32 = 6.0;
 
+/// The cycles that one thread waits on a trip whose load decides the next trip's address.
+const CHASE: f32 = 12.0;
 /// The cycles of a masked store, on the CPUs where it is slow.
 const MASKED_STORE: f32 = 10.0;
 /// Threads up to this many bytes apart are taken to use most of what lies between.
@@ -107,6 +109,31 @@ pub fn has_single_remainder(
     let Cost { gang, thread } =
         Model::cost(kernel, definitions, region, divergence, features, true);
     thread * (features.lanes as f32) / 2.0 < gang
+}
+
+/// Whether what one trip of a loop loads goes into an address of the next.
+fn chases_pointers(trip: &[Stmt]) -> bool {
+    let mut carriers = FxHashSet::default();
+    let (mut loaded, mut carried, mut chases) = (FxHashSet::default(), FxHashSet::default(), false);
+    let reads = |op: &Op, values: &FxHashSet<Value>| {
+        let mut any = false;
+        op.for_each_operand(|operand| any |= values.contains(&operand));
+        any
+    };
+    walk(trip, &mut |stmt| match stmt.op {
+        Op::Let(value, expr) if matches!(expr, Expr::Load(..)) || reads(&stmt.op, &loaded) => {
+            _ = loaded.insert(value)
+        }
+        Op::Set(var, value) if loaded.contains(&value) => _ = carriers.insert(var),
+        _ => {}
+    });
+    walk(trip, &mut |stmt| match stmt.op {
+        Op::Let(value, Expr::Get(var)) if carriers.contains(&var) => _ = carried.insert(value),
+        Op::Let(_, Expr::Load(_, pointer)) => chases |= carried.contains(&pointer),
+        Op::Let(value, _) if reads(&stmt.op, &carried) => _ = carried.insert(value),
+        _ => {}
+    });
+    chases
 }
 
 /// Cycles for one register of threads, and for one thread on its own.
@@ -225,7 +252,10 @@ impl Model<'_> {
                 )
             }
             Op::Loop(label, ref body) => {
-                let trip = self.list(body);
+                let mut trip = self.list(body);
+                if chases_pointers(body) {
+                    trip.thread += CHASE;
+                }
                 match self.divergence.is_divergent(label) {
                     true => (
                         trip.gang * TRIPS * WAITING,

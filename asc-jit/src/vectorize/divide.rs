@@ -5,6 +5,7 @@ use asc_ir::{BinaryOp, Ty, UnaryOp};
 use super::arithmetic::{binary, unary};
 use super::{Pieces, Vectorizer};
 use crate::lanes::{Binary, Builder, Compare, Conversion, Elem, Reg, Shift, Unary};
+use crate::simplify::LARGEST_FLOAT_DIVIDEND;
 
 /// What divides any `U32` by one scalar through a multiplication, by Granlund and Montgomery's method.
 struct Reciprocal {
@@ -91,6 +92,30 @@ impl Vectorizer<'_> {
             } else {
                 quotient
             }
+        })
+    }
+
+    /// Divides values under [`LARGEST_FLOAT_DIVIDEND`] by a `U32` scalar. With a half added, a quotient is
+    /// further from any whole number than two roundings can move it.
+    pub(super) fn divide_small(&mut self, op: BinaryOp, x: &[Reg], divisor: Reg) -> Pieces {
+        let b = &mut self.b;
+        let (least, most) = (b.i32(1), b.i32(LARGEST_FLOAT_DIVIDEND as u32));
+        let divisor = binary(b, BinaryOp::Max, Ty::U32, divisor, least);
+        let divisor = binary(b, BinaryOp::Min, Ty::U32, divisor, most);
+        let float = b.convert(Conversion::IntToFloat, Elem::F32, divisor);
+        let one = b.like(float, 1_f32.to_bits().into());
+        let reciprocal = b.binary(Binary::Div, one, float);
+        let (reciprocal, divisor) = (b.splat(reciprocal), b.splat(divisor));
+        self.map(x, |b, x| {
+            let float = b.convert(Conversion::IntToFloat, Elem::F32, x);
+            let centred = b.binary_imm(Binary::Add, float, 0.5_f32.to_bits().into());
+            let quotient = b.binary(Binary::Mul, centred, reciprocal);
+            let quotient = b.convert(Conversion::FloatToInt, Elem::I32, quotient);
+            if op == BinaryOp::Div {
+                return quotient;
+            }
+            let multiple = b.binary(Binary::Mul, quotient, divisor);
+            b.binary(Binary::Sub, x, multiple)
         })
     }
 

@@ -159,6 +159,19 @@ impl Vectorizer<'_> {
                 .collect::<Option<_>>()?;
             return Some(self.pattern(ty, zero, 64, offsets.into_iter()));
         }
+        if let Expr::Binary(BinaryOp::Shr, ..) = expr
+            && let Some(by) = operands[1].constant()
+            && a.offsets
+                .iter()
+                .all(|offset| offset & !low_bits(a.zeros) == 0)
+        {
+            // No lane carries into the base, so the registers of a gang go on sharing one.
+            let by = by as u32 % ty.bits();
+            let amount = self.b.like(a.base, by.into());
+            let base = self.compute_scalar(expr, &[a.base, amount]);
+            let offsets = a.offsets.iter().map(|offset| offset >> by);
+            return Some(self.pattern(ty, base, a.zeros.saturating_sub(by), offsets));
+        }
         let bits = operands
             .iter()
             .try_fold(0, |bits, operand| Some(operand.lane_bits()?.max(bits)));

@@ -54,7 +54,11 @@ impl Translator<'_> {
             }
             Binary::PickBytes => {
                 let [a, b] = [a, b].map(|operand| self.bitcast(types::I8X16, operand));
-                let picked = self.builder.ins().swizzle(a, b);
+                // `swizzle` would first clear indices that the lane form never has.
+                let picked = match self.isa.blend {
+                    true => self.builder.ins().x86_pshufb(a, b),
+                    false => self.builder.ins().swizzle(a, b),
+                };
                 self.bitcast(types::I32X4, picked)
             }
             Binary::MulAddHalves => {

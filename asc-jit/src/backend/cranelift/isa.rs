@@ -11,7 +11,7 @@ use crate::backend::{Backend, CompileError};
 pub(super) struct Isa {
     pub cranelift: OwnedTargetIsa,
     pub x86: bool,
-    /// Whether `blendv` exists.
+    /// Whether `blendv` and `pshufb` exist.
     pub blend: bool,
     /// Whether a vector operand in memory must be aligned.
     pub legacy_sse: bool,
