@@ -215,3 +215,31 @@ fn hash_table() {
         assert_eq!(found, Vec::from_iter(expected.clone()), "on {engine:?}");
     }
 }
+
+#[test]
+fn an_index_may_come_from_a_long_linear_recurrence() {
+    #[simt_vf]
+    fn kernel(out: &mut [u32], table: &[u32], m: [u32; 4]) {
+        let (mut x, mut y) = (thread_idx().x, block_idx().x * 64 + thread_idx().x);
+        for _ in 0..6 {
+            for _ in 0..6 {
+                (x, y) = (
+                    x.wrapping_mul(m[0]).wrapping_add(y.wrapping_mul(m[1])),
+                    x.wrapping_mul(m[2]).wrapping_add(y.wrapping_mul(m[3])),
+                );
+            }
+        }
+        out[global_id()] = table[x as usize % table.len()];
+    }
+    let (m, table) = ([3, 5, 7, 12], Vec::from_iter(100..197));
+    let step = |[x, y]: [u32; 2], _| {
+        [0, 2].map(|row| {
+            x.wrapping_mul(m[row])
+                .wrapping_add(y.wrapping_mul(m[row + 1]))
+        })
+    };
+    let expected = (0..128).map(|i| table[(0..36).fold([i % 64, i], step)[0] as usize % 97]);
+    assert_output(&Vec::from_iter(expected), |out, engine| {
+        kernel(out, &table, m).on(engine).launch(2, 64)
+    });
+}

@@ -141,3 +141,45 @@ fn a_barrier_that_only_some_threads_reach_is_a_fault() {
         kernel(out, 0).on(engine).launch(1, 5)
     });
 }
+
+#[test]
+fn a_barrier_between_a_read_and_a_write_holds_across_a_check_for_the_whole_block() {
+    #[simt_vf]
+    fn kernel(out: &mut [u32], factors: &[u32], choice: &mut [u32]) {
+        let (s, t) = (shared::<[u32; 64]>(), thread_idx().x as usize);
+        s[t] = 1;
+        asc_syncthreads();
+        let left = if t >= 4 { s[t - 4] } else { 0 };
+        asc_syncthreads();
+        let factor = factors[choice[0]];
+        s[t] += left * factor;
+        asc_syncthreads();
+        out[t] = s[t];
+    }
+    let expected = Vec::from_iter((0..64).map(|t| if t >= 4 { 4 } else { 1 }));
+    assert_output(&expected, |out, engine| {
+        kernel(out, &[3], &mut [0]).on(engine).launch(1, 64)
+    });
+}
+
+#[test]
+fn a_barrier_holds_between_threads_that_chose_different_slices() {
+    #[simt_vf]
+    fn kernel(out: &mut [u32]) {
+        let (s, t) = (shared::<[u32; 192]>(), thread_idx().x as usize);
+        (s[t], s[t + 96]) = (1, 1);
+        asc_syncthreads();
+        let own = if t < 32 { &mut s[64..] } else { &mut s[..] };
+        let left = if t >= 4 { own[t - 4] } else { 0 };
+        asc_syncthreads();
+        if t >= 32 {
+            own[t] += left;
+        }
+        asc_syncthreads();
+        out[t] = left;
+    }
+    let expected = Vec::from_iter((0..96).map(|t| u32::from(t >= 4)));
+    assert_output(&expected, |out, engine| {
+        kernel(out).on(engine).launch(1, 96)
+    });
+}

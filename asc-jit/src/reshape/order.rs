@@ -44,7 +44,12 @@ pub fn without_barrier(
         };
         let is_own_element =
             is_position(definitions, position) && read_bytes == bytes && pitch == u64::from(*bytes);
-        (is_own_element && distance % i64::from(*bytes) == 0).then_some(())?;
+        // A distance within one thread says nothing of another whose base may differ.
+        let is_common = matches!(
+            definitions.get(write.base),
+            Some(Expr::Address(_) | Expr::Param(_))
+        );
+        (is_common && is_own_element && distance % i64::from(*bytes) == 0).then_some(())?;
         let needed = if distance < 0 {
             Order::Descending
         } else {

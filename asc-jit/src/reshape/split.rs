@@ -57,10 +57,7 @@ pub fn split(
     });
     splitter.statements(&region.body);
     // Nobody needs to know who returns from the last stretch.
-    let (mut last, exit) = (
-        std::mem::take(&mut splitter.stretch),
-        splitter.b.new_label(),
-    );
+    let (mut last, exit) = splitter.take_stretch();
     retarget(&mut last, region.exit, exit);
     splitter.run_unless_waiting(exit, last);
     let descending = splitter.descending;
@@ -100,7 +97,7 @@ struct Splitter<'a> {
     divergence: &'a Divergence,
     definitions: &'a Definitions,
     may_order_gangs: bool,
-    /// Whether the next region must run from its last warp to its first, and the exits of those that do.
+    /// Whether the stretch must run from its last warp to its first, and the exits of those that do.
     is_descending: bool,
     descending: FxHashSet<Label>,
     /// The statements for the next region.
@@ -322,25 +319,28 @@ impl Splitter<'_> {
         self.b.push(check);
     }
 
-    /// Runs the stretch so far. A break out of it makes the thread wait.
-    fn end_stretch(&mut self) {
+    /// The stretch so far, and the exit of the region that is to run it.
+    fn take_stretch(&mut self) -> (Vec<Stmt>, Label) {
         self.stretch_reads.clear();
         let exit = self.b.new_label();
-        let mut targets = Vec::new();
-        let body =
-            rewrite_statements(
-                self.b,
-                std::mem::take(&mut self.stretch),
-                &mut |b, op| match op {
-                    Op::Break(label) if self.frames.iter().any(|frame| frame.0 == label) => {
-                        targets.push(label);
-                        let state = b.u32(label.as_u32());
-                        b.set(self.waits_at, state);
-                        b.push(Op::Break(exit));
-                    }
-                    op => b.push(op),
-                },
-            );
+        if std::mem::take(&mut self.is_descending) {
+            self.descending.insert(exit);
+        }
+        (std::mem::take(&mut self.stretch), exit)
+    }
+
+    /// Runs the stretch so far. A break out of it makes the thread wait.
+    fn end_stretch(&mut self) {
+        let ((stretch, exit), mut targets) = (self.take_stretch(), Vec::new());
+        let body = rewrite_statements(self.b, stretch, &mut |b, op| match op {
+            Op::Break(label) if self.frames.iter().any(|frame| frame.0 == label) => {
+                targets.push(label);
+                let state = b.u32(label.as_u32());
+                b.set(self.waits_at, state);
+                b.push(Op::Break(exit));
+            }
+            op => b.push(op),
+        });
         if targets.is_empty() {
             self.run_unless_waiting(exit, body);
         } else {
@@ -361,9 +361,7 @@ impl Splitter<'_> {
             }
             extend(b, body);
         });
-        if std::mem::take(&mut self.is_descending) {
-            self.descending.insert(exit);
-        }
+
         let region = self.layout.region(self.b, exit, body);
         self.b.push(region);
     }

@@ -406,21 +406,28 @@ impl<'a> Atoms<'a> {
 
     /// Appends the code with which a thread computes `sum` as a `U64`.
     pub fn rebuild(&mut self, sum: &Sum) -> Value {
+        self.rebuild_sharing(sum, &mut FxHashMap::default())
+    }
+
+    /// Products share their factors, so each atom is computed once.
+    fn rebuild_sharing(&mut self, sum: &Sum, built: &mut FxHashMap<Atom, Value>) -> Value {
         let (fixed, moving) = sum.split(|atom| self.is_point(atom));
         let start = self.value(&fixed);
         let start = self.guard.export(start);
         let mut total = self.guard.b.cast(Ty::U64, start);
         for &(atom, factor) in &moving.terms {
             let term = match self.infos[atom].kind.clone() {
+                _ if let Some(&term) = built.get(&atom) => term,
                 Kind::Point(value) | Kind::Place(value) | Kind::Free(Meaning::Value(value), _) => {
                     self.guard.b.cast(Ty::U64, value)
                 }
-                Kind::Free(Meaning::Sum(sum), _) => self.rebuild(&sum),
+                Kind::Free(Meaning::Sum(sum), _) => self.rebuild_sharing(&sum, built),
                 Kind::Free(Meaning::Product(a, b), _) => {
-                    let [a, b] = [a, b].map(|factor| self.rebuild(&factor));
+                    let [a, b] = [a, b].map(|factor| self.rebuild_sharing(&factor, built));
                     self.guard.b.mul(a, b)
                 }
             };
+            built.insert(atom, term);
             let term = self.guard.b.binary_imm(BinaryOp::Mul, term, factor as u64);
             total = self.guard.b.expr(Expr::Binary(BinaryOp::Add, total, term));
         }
