@@ -128,7 +128,7 @@ static FAMILIES: [Family; 20] = [
         REFERENCE_PROBES,
         &["and_then/1 expect/1 map_or/2 ok ok_or/1 or/1 unwrap unwrap_or/1 unwrap_or_else/1"],
     )
-    .with(Outcome::Told),
+    .with(Outcome::Inferred),
     Family::new(
         "Testing",
         &["BehindReference", "ByValue"],

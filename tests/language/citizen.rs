@@ -74,6 +74,10 @@ fn any_name_will_do() {
     trait Fn {}
     #[derive(Clone, Copy, KernelType)]
     struct point(u32);
+    #[derive(Clone, Copy, KernelType)]
+    enum Count {
+        exactly(u32),
+    }
     #[callee]
     fn ReLU(x: &i32) -> i32 {
         (*x).max(0)
@@ -90,8 +94,10 @@ fn any_name_will_do() {
     #[simt_vf]
     fn kernel(out: &mut [u32], arguments: &[u32]) {
         let (mut low, mut high) = (smaller(arguments[0], function), larger(description, _a));
+        let Count::exactly(zero) = Count::exactly(0);
+        low += zero;
         exchange(&mut low, &mut high);
-        out[0] = low * 10 + high + ReLU(&-4) as u32 + bytes::<u64>() as u32;
+        out[0] = low * 10 + high + ReLU(&ReLU(&-4)) as u32 + bytes::<u64>() as u32;
         out[1] = point(10).into() * point(0).cast() + asc_fixture::Twice(2) * u32::max(0, function);
     }
     assert_output(&[61, 34], |out, engine| {

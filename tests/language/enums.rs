@@ -148,6 +148,15 @@ with_callees! {
         ]
     }
 
+    fn an_unwrapped_type_follows_from_its_use(t) -> u32 {
+        let (bytes, mut best) = ([1, t as u8, 3, 4, 5], None);
+        for pair in bytes.chunks_exact(2) {
+            let [a, b]: [u8; 2] = pair.try_into().expect("a pair");
+            best = match best { None => Some(a), Some(_) if b > 9 => None, Some(old) => Some(old + b) };
+        }
+        u32::from_le_bytes(bytes[1..].try_into().unwrap()) + best.unwrap_or(0) as u32
+    }
+
     fn checked_arithmetic_gives_none(t) -> [i64; 16] {
         let (a, b, u) = ((t as i8).wrapping_mul(32), t as i8 % 5 - 2, (t * 7) as u8);
         let signed = |x: Option<i8>| x.map_or(999, |x| x as i64);

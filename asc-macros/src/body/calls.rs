@@ -116,17 +116,16 @@ impl Translator<'_> {
             owner(function),
             &function.path.segments[function.path.segments.len() - 1].ident,
         );
-        let is_declared = self.hints.declares("struct", last) && !self.hints.declares("fn", last);
-        if matches!(name, "Some" | "Ok" | "Err" | "Self") || is_declared {
+        let is_function = self.hints.declares("fn", last);
+        let is_struct = !is_function && self.hints.declares("struct", last);
+        let is_variant =
+            !is_function && owner.is_some_and(|owner| self.hints.declares("enum", owner));
+        let is_capital = name.starts_with(char::is_uppercase);
+        if matches!(name, "Some" | "Ok" | "Err" | "Self") || is_struct || is_variant && is_capital {
             return Route::Constructor;
         }
-        if name.starts_with(char::is_uppercase) {
-            return match owner.is_some_and(|owner| self.hints.declares("enum", owner))
-                && !self.hints.declares("fn", last)
-            {
-                true => Route::Constructor,
-                false => Route::Typed,
-            };
+        if is_capital || is_variant {
+            return Route::Typed;
         }
         let owner = owner
             .map(name_of)

@@ -11,7 +11,7 @@ use super::skeleton::{Namespace, Table};
 use super::slots::Slot;
 use super::tree::{Name, Node, Syntax};
 use super::{SELF, Translator};
-use crate::support::{ends, first_span, last_name, name_of, peel, take, wrap};
+use crate::support::{ends, first_span, name_of, peel, take, wrap};
 
 /// Whether this is a number, `bool` or byte string, or an array of them, as written.
 pub fn is_literal(expr: &Expr) -> bool {
@@ -66,11 +66,6 @@ pub fn has_own_type(expr: &Expr) -> bool {
         return false;
     };
     !matches!(literal.lit, Lit::Int(_) | Lit::Float(_)) || !literal.lit.suffix().is_empty()
-}
-
-/// Whether a call of `function` makes a tuple struct.
-pub fn is_constructor(function: &Expr) -> bool {
-    matches!(peel(function), Expr::Path(f) if last_name(&f.path).starts_with(char::is_uppercase))
 }
 
 /// Whether a type has a `_` in it.
@@ -200,8 +195,19 @@ impl Translator<'_> {
         self.node(first_span(expr), Syntax::Constant(constant))
     }
 
+    /// Whether a call of `function` seems to make a tuple struct or a variant.
+    fn is_constructor(&mut self, function: &Expr) -> bool {
+        let Expr::Path(function) = peel(function) else {
+            return false;
+        };
+        let last = function.path.segments.last().map(|last| &last.ident);
+        last.is_some_and(|name| {
+            name_of(name).starts_with(char::is_uppercase) && !self.hints.declares("fn", name)
+        })
+    }
+
     /// Whether `expr` is made of literals and constants alone, by operators and constructors.
-    pub fn is_constant(&self, expr: &Expr) -> bool {
+    pub fn is_constant(&mut self, expr: &Expr) -> bool {
         let parts: Vec<&Expr> = match peel(expr) {
             Expr::Lit(_) | Expr::Const(_) => return true,
             Expr::Path(path) => {
@@ -210,7 +216,7 @@ impl Translator<'_> {
             }
             Expr::Array(array) => array.elems.iter().collect(),
             Expr::Tuple(tuple) => tuple.elems.iter().collect(),
-            Expr::Call(call) if is_constructor(&call.func) => call.args.iter().collect(),
+            Expr::Call(call) if self.is_constructor(&call.func) => call.args.iter().collect(),
             Expr::Struct(whole) => {
                 let fields = whole.fields.iter().map(|field| &field.expr);
                 fields.chain(whole.rest.as_deref()).collect()
