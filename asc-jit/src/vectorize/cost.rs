@@ -21,6 +21,8 @@ const MISPREDICTION: f32 = 6.0;
 
 /// The cycles that one thread waits on a trip whose load decides the next trip's address.
 const CHASE: f32 = 12.0;
+/// The cycles of one lane's atomic in the frame, where its staged operands wait for earlier stores.
+const SHARED_ATOMIC: f32 = 5.0;
 /// The cycles of a masked store, on the CPUs where it is slow.
 const MASKED_STORE: f32 = 10.0;
 /// Threads up to this many bytes apart are taken to use most of what lies between.
@@ -225,6 +227,11 @@ impl Model<'_> {
                 }
                 match expr {
                     Expr::Load(ty, pointer) => (self.access(pointer, ty, false), 0.5),
+                    Expr::Atomic(_, pointer, _)
+                        if matches!(self.definitions.root(pointer), Root::Memory(_)) =>
+                    {
+                        (SHARED_ATOMIC * self.lanes, 1.0)
+                    }
                     _ if expr.has_effect() => (2.0 * self.lanes, 1.0),
                     Expr::Get(_) | Expr::Offset(..) | Expr::Cast(Ty::U64, _) => (0.0, 0.0),
                     _ if self.kernel.ty(value).is_float() => (0.5, 0.5),
