@@ -74,7 +74,7 @@ enum Kind {
     /// The thread's place in a span, whose length the guard chooses.
     Place(Value),
     /// Its low and high bound, where it has them.
-    Free(Meaning, Box<[Option<Range>; 2]>),
+    Free(Box<Meaning>, Box<[Option<Range>; 2]>),
 }
 
 #[derive(Clone)]
@@ -150,7 +150,7 @@ impl<'a> Atoms<'a> {
     }
 
     pub fn free(&mut self, meaning: Meaning, bounds: [Option<Range>; 2], limits: Limits) -> Atom {
-        let kind = Kind::Free(meaning, Box::new(bounds));
+        let kind = Kind::Free(Box::new(meaning), Box::new(bounds));
         self.infos.push(Info { kind, limits })
     }
 
@@ -418,14 +418,15 @@ impl<'a> Atoms<'a> {
         for &(atom, factor) in &moving.terms {
             let term = match self.infos[atom].kind.clone() {
                 _ if let Some(&term) = built.get(&atom) => term,
-                Kind::Point(value) | Kind::Place(value) | Kind::Free(Meaning::Value(value), _) => {
-                    self.guard.b.cast(Ty::U64, value)
-                }
-                Kind::Free(Meaning::Sum(sum), _) => self.rebuild_sharing(&sum, built),
-                Kind::Free(Meaning::Product(a, b), _) => {
-                    let [a, b] = [a, b].map(|factor| self.rebuild_sharing(&factor, built));
-                    self.guard.b.mul(a, b)
-                }
+                Kind::Point(value) | Kind::Place(value) => self.guard.b.cast(Ty::U64, value),
+                Kind::Free(meaning, _) => match *meaning {
+                    Meaning::Value(value) => self.guard.b.cast(Ty::U64, value),
+                    Meaning::Sum(sum) => self.rebuild_sharing(&sum, built),
+                    Meaning::Product(a, b) => {
+                        let [a, b] = [a, b].map(|factor| self.rebuild_sharing(&factor, built));
+                        self.guard.b.mul(a, b)
+                    }
+                },
             };
             built.insert(atom, term);
             let term = self.guard.b.binary_imm(BinaryOp::Mul, term, factor as u64);

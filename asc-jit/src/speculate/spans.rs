@@ -27,6 +27,8 @@ use crate::simplify::duplicate_region;
 
 /// The most statements in a region that is copied.
 const LARGEST_REGION: usize = 4000;
+/// Each store of a masked copy is a branch, and register allocation slows faster than those grow.
+const MOST_STORES: usize = 64;
 /// In a shorter row, a test for each gang costs no more than a guard does.
 const SHORTEST_ROW: u64 = 64;
 
@@ -132,7 +134,11 @@ impl Row {
         region: &Threads,
         is_fused: bool,
     ) -> Option<(Threads, Tests)> {
-        (statement_count(&region.body) <= LARGEST_REGION).then_some(())?;
+        let mut stores = 0;
+        walk(&region.body, &mut |stmt| {
+            stores += usize::from(matches!(stmt.op, Op::Store(..)))
+        });
+        (statement_count(&region.body) <= LARGEST_REGION && stores <= MOST_STORES).then_some(())?;
         let positions = b.nested(|b| {
             for (position, most) in [
                 (self.first, 2 * MAX_THREADS - self.alignment),
