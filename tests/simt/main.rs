@@ -6,6 +6,7 @@ mod barriers;
 #[path = "../common/mod.rs"]
 mod common;
 mod folds;
+mod indices;
 mod lanes;
 mod launches;
 mod matrices;
