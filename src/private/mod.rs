@@ -8,6 +8,7 @@ mod body;
 mod call;
 mod compound;
 mod describe;
+pub mod editor;
 mod index;
 mod kernel_type;
 mod parts;

@@ -2,6 +2,7 @@
 
 mod cfg;
 mod derived;
+mod editor;
 mod expand;
 pub mod launch_bounds;
 mod operator;
@@ -26,6 +27,9 @@ pub fn attribute(role: Role, arguments: TokenStream, item: TokenStream) -> Token
         Err(error) => return error.to_compile_error(),
     };
     ShowGroups.visit_item_mut(&mut item);
+    if editor::is_host() {
+        return editor::expand(role, item, &support);
+    }
     if let Some(both) = cfg::split(role, &mut item, &support) {
         return quote!(#both #errors);
     }
