@@ -177,7 +177,7 @@ impl Translator<'_> {
             (Some(method), known) => {
                 let is_length = name == "len" && matches!(known, Known::Sequence(_));
                 (
-                    self.built_in_name(expr, &receiver, method, is_statement),
+                    self.built_in_name(expr, (&receiver, identity), method, is_statement),
                     is_length.then_some(Class::Unsigned),
                 )
             }
@@ -192,7 +192,7 @@ impl Translator<'_> {
     fn built_in_name(
         &mut self,
         expr: &mut Expr,
-        of: &Node,
+        (of, identity): (&Node, Identity),
         built_in: Method,
         is_statement: bool,
     ) -> Entry {
@@ -219,7 +219,20 @@ impl Translator<'_> {
             Outcome::Told => Route::Typed,
             Outcome::Inferred => Route::Inferred,
         };
-        let slot = self.call_slot(expr, &name_of(&method), route);
+        // A method of the user's could be generic in its result alone, and so differ at each call.
+        let identity = match identity {
+            Identity::Shared(identity) if !self.hints.declares("fn", &method) => Some(identity),
+            _ => None,
+        };
+        let known = identity.and_then(|identity| self.calls.get(&identity).cloned());
+        let (slot, entry) = known.filter(|_| receiver.is_none()).unwrap_or_else(|| {
+            let slot = self.slot(first_span(expr));
+            let entry = self.skeleton.entry(Table::Calls, quote!(call(#slot)));
+            (slot, entry)
+        });
+        self.calls
+            .extend(identity.map(|identity| (identity, (slot.clone(), entry))));
+        self.pass_call(expr, &slot, &name_of(&method), route);
         let mut checks = TokenStream::new();
         checks.extend(
             receiver.map(|receiver| self.method_check(&slot, &receiver, (&method, span), built_in)),
@@ -233,7 +246,7 @@ impl Translator<'_> {
         if let Some(statement) = ahead {
             self.check_before(expr, statement);
         }
-        self.skeleton.entry(Table::Calls, quote!(call(#slot)))
+        entry
     }
 
     fn is_this_function(&self, function: &ExprPath) -> bool {
@@ -254,6 +267,12 @@ impl Translator<'_> {
     }
 
     fn call_slot(&mut self, call: &mut Expr, called: &str, route: Route) -> Slot {
+        let slot = self.slot(first_span(call));
+        self.pass_call(call, &slot, called, route);
+        slot
+    }
+
+    fn pass_call(&self, call: &mut Expr, slot: &Slot, called: &str, route: Route) {
         let (support, kind) = (self.context.support, self.context.role.kind());
         // rustc blames the `_` for a function that kernels cannot call, so it stands at the name.
         let (name, span) = match &*call {
@@ -271,8 +290,10 @@ impl Translator<'_> {
         let (method, hole) = (Ident::new(method, span), quote_spanned!(name=> _));
         // clippy would warn of a `()` as an argument, unless that is the macro's doing.
         let (start, is_unit) = (first_span(call), builtin::gives_nothing(called));
-        let slot = self.through_slot_at(
-            if is_unit { ours(start) } else { start },
+        let mut slot = slot.clone();
+        slot.span = if is_unit { ours(start) } else { start };
+        self.pass_to(
+            &slot,
             call,
             quote_spanned!(span=> #method::<#support::#kind, #hole>),
         );
@@ -280,6 +301,5 @@ impl Translator<'_> {
             let pending = take(call);
             *call = Expr::Verbatim(quote_spanned!(span=> #pending.resolved()));
         }
-        slot
     }
 }

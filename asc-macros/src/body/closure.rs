@@ -36,7 +36,7 @@ impl Translator<'_> {
         let outer = (
             std::mem::replace(&mut self.returns, returns),
             self.declarations.open.take(),
-            std::mem::take(&mut self.keys),
+            std::mem::take(&mut self.calls),
             std::mem::take(&mut self.loops),
         );
         let (parameters, body) = self.scoped(|this| {
@@ -73,7 +73,7 @@ impl Translator<'_> {
         self.declarations
             .closed
             .extend(self.declarations.open.take());
-        (self.returns, self.declarations.open, self.keys, self.loops) = outer;
+        (self.returns, self.declarations.open, self.calls, self.loops) = outer;
         let syntax = Syntax::Closure(closure.capture.is_some(), parameters, result, body);
         self.node(closure.or1_token.span, syntax)
     }

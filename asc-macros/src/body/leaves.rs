@@ -92,15 +92,15 @@ impl Translator<'_> {
 
     /// Replaces `expr` with `slot.method(expr)`.
     pub fn through_slot(&mut self, expr: &mut Expr, method: TokenStream) -> Slot {
-        self.through_slot_at(first_span(peel(expr)), expr, method)
+        let slot = self.slot(first_span(peel(expr)));
+        self.pass_to(&slot, expr, method);
+        slot
     }
 
-    /// The same, for a slot that stands at `span`.
-    pub fn through_slot_at(&mut self, span: Span, expr: &mut Expr, method: TokenStream) -> Slot {
-        let slot = self.slot(span);
+    /// The same, for a slot that is declared already.
+    pub fn pass_to(&self, slot: &Slot, expr: &mut Expr, method: TokenStream) {
         let loose = slot.loose(TokenStream::new(), self.context.support);
         wrap(expr, |span| quote_spanned!(span=> #loose.#method));
-        slot
     }
 
     /// The number of a constant whose type needs no help from the body.

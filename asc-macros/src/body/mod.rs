@@ -104,8 +104,8 @@ struct Translator<'a> {
     type_slots: HashMap<usize, Slot>,
     /// The entry of each operation, by the identity of its result.
     operations: HashMap<usize, Entry>,
-    /// The same for indices, each with its slot.
-    keys: HashMap<usize, (Slot, Entry)>,
+    /// The same for indices and method calls, each with its slot.
+    calls: HashMap<usize, (Slot, Entry)>,
     /// Unreached statements, to go ahead of the statement that is being translated.
     ahead: TokenStream,
 }
@@ -136,7 +136,7 @@ pub fn translate(
         identities: Identities::default(),
         type_slots: HashMap::new(),
         operations: HashMap::new(),
-        keys: HashMap::new(),
+        calls: HashMap::new(),
         ahead: TokenStream::new(),
     };
     let (mut patterns, mut parameters, mut lets) = (Vec::new(), Vec::new(), Vec::new());

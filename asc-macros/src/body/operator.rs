@@ -175,13 +175,13 @@ impl Translator<'_> {
     fn key(&mut self, index: &mut ExprIndex, identity: Identity) -> Entry {
         let (support, span) = (self.context.support, first_span(&index.index));
         let (slot, entry) = match identity {
-            Identity::Shared(identity) if let Some(known) = self.keys.get(&identity) => {
+            Identity::Shared(identity) if let Some(known) = self.calls.get(&identity) => {
                 known.clone()
             }
             _ => self.key_entries(span),
         };
         if let Identity::Shared(identity) = identity {
-            self.keys.insert(identity, (slot.clone(), entry));
+            self.calls.insert(identity, (slot.clone(), entry));
         }
         let whole = self.shadow(&mut index.expr);
         let receiver = Expr::Verbatim(slot.loose(quote!(.indexing(&raw const #whole)), support));
