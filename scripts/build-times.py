@@ -15,7 +15,6 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 SIZES = [100, 1000]
-RATIO_SIZES = [1000, 3000]
 REPEATS = 3
 
 # Ten lines, with loads, a store, methods, a divergent branch and a loop.
@@ -30,6 +29,12 @@ STEP = """\
         sum -= k as f32;
     }}
     out[i] += sum;
+"""
+
+# Two lines of nothing but arithmetic and methods, which cost the macro most.
+DENSE_STEP = """\
+    let v = (x[i] * 1.{n} + sum).abs().min({n}.5).mul_add(0.25, sum).sqrt();
+    sum = v.max(sum) - (bits.rotate_left(3).wrapping_mul({n}) ^ bits) as f32 * 0.5;
 """
 
 PROGRAM = """\
@@ -67,14 +72,15 @@ fn main() {{
     function(&mut [0.0], &[1.0], 0, 0.0, 1){launch};
 }}
 """
+BODIES = [("1,000 mixed", 1000, STEP), ("3,000 mixed", 3000, STEP), ("1,000 dense", 1000, DENSE_STEP)]
 SPELLINGS = {
     "Types written out": {"real": "f32", "index": "usize", "word": "u32"},
     "Types behind aliases": {"real": "Real", "index": "Index", "word": "Word"},
 }
 
 
-def steps(lines: int) -> str:
-    return "".join(STEP.format(n=n + 1) for n in range(lines // 10))
+def steps(lines: int, step: str = STEP) -> str:
+    return "".join(step.format(n=n + 1) for n in range(lines // step.count("\n")))
 
 
 def run(crate: Path, *command: str) -> str:
@@ -129,12 +135,12 @@ def rustc_seconds(rmeta: Path, source: str) -> float:
 def print_ratios(rmeta: Path) -> None:
     print("| | Lines | Kernel | Plain function | Ratio |\n|---|--:|--:|--:|--:|")
     for name, types in SPELLINGS.items():
-        for lines in RATIO_SIZES:
+        for label, lines, step in BODIES:
             kernel, plain = (
-                rustc_seconds(rmeta, COMPARED.format(attribute=attribute, launch=launch, body=steps(lines), **types))
+                rustc_seconds(rmeta, COMPARED.format(attribute=attribute, launch=launch, body=steps(lines, step), **types))
                 for attribute, launch in [("#[simt_vf]", ".launch(1, 1).unwrap()"), ("", "")]
             )
-            print(f"| {name} | {lines:,} | {kernel:.2f} s | {plain:.2f} s | {kernel / plain:.1f} |", flush=True)
+            print(f"| {name} | {label} | {kernel:.2f} s | {plain:.2f} s | {kernel / plain:.1f} |", flush=True)
 
 
 def print_builds() -> None:

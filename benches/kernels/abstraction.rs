@@ -134,8 +134,9 @@ pub fn table() -> Result<String, Box<dyn Error>> {
     let wave = |len: usize| Vec::from_iter((0..len).map(|k| (k as f32 * 0.7 + 0.8).sin()));
     let (x, w) = (wave(THREADS + TAPS), wave(TAPS));
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
-    let mut text =
-        String::from("\n| Form | ns a thread | Written out | Ratio |\n|---|--:|--:|--:|\n");
+    let mut text = String::from(
+        "\n### Abstraction, on one thread\n\n| Form | ns a thread | Written out | Ratio |\n|---|--:|--:|--:|\n",
+    );
     for (name, sides) in pairs() {
         let (mut y, mut outputs, mut times) = (vec![0.0; THREADS], Vec::new(), [f64::MAX; 2]);
         for _ in 0..PASSES {
