@@ -96,12 +96,13 @@ impl Description {
             .push(implementation.0.map_or(built_in, lower::Target::Callee));
     }
 
-    /// A call of `into`, which reaches `twin` unless it is of a callee.
+    /// A call of `into`, which reaches `twin` if it is the method of `Into`.
     #[inline(never)]
-    pub fn conversion<T: Target>(&mut self, _: Slot<T>, twin: Implementation) {
+    pub fn conversion<T: Target>(&mut self, _: Slot<T>, twin: Implementation, is_of_core: bool) {
+        let twin = twin.0.filter(|_| is_of_core);
         self.0
             .calls
-            .push(twin.0.map_or_else(T::target, lower::Target::Callee));
+            .push(twin.map_or_else(T::target, lower::Target::Callee));
     }
 
     /// A call by path, of the function item `F`. It reaches `twin` if that item is `core`'s.

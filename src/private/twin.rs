@@ -10,7 +10,7 @@ use asc_ir::lower;
 
 use super::call::Typed;
 use super::slot::never_run;
-use super::{Builtin, Call, Description, Equatable, Operand, Outcome, Scalar, Slot};
+use super::{Builtin, Call, Description, Equatable, KernelType, Operand, Outcome, Scalar, Slot};
 use crate::ops;
 use crate::private::resolution::receiver::Concrete;
 use crate::types::Bits;
@@ -121,6 +121,28 @@ impl<T> Slot<T> {
     }
 }
 
+/// Only `Into` can give this, so an `into` that may is not a method of the type's own.
+pub struct Anything;
+
+impl<A: KernelType> core::convert::From<A> for Anything {
+    fn from(_: A) -> Self {
+        Anything
+    }
+}
+
+impl<A> Slot<A> {
+    /// The slot of what `_into`, which is never called, gives.
+    pub fn converted<T>(self, _into: impl FnOnce(A) -> T) -> Slot<T> {
+        Slot::NEW
+    }
+}
+
+impl Slot<Anything> {
+    pub fn is_of_core(self) -> bool {
+        true
+    }
+}
+
 impl<T: From<A>, A> Conversion<Typed<T>, A> {
     pub fn by_path(self) -> Implementation {
         T::__implementation()
@@ -158,6 +180,10 @@ pub trait WithoutTwin<L: ?Sized, R: ?Sized>: Sized {
         L: Equals<R>,
     {
         Implementation::BUILT_IN
+    }
+
+    fn is_of_core(self) -> bool {
+        false
     }
 
     fn by_path(self) -> Implementation {

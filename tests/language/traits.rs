@@ -340,6 +340,22 @@ fn an_impl_without_the_attribute_is_not_taken_for_one_with_it() {
             &mut self.0
         }
     }
+    #[callee]
+    impl From<Cell> for u32 {
+        fn from(cell: Cell) -> u32 {
+            cell.0
+        }
+    }
+    impl Cell {
+        fn into(self) -> u32 {
+            9
+        }
+    }
+    #[callee]
+    fn widen<T: Int + Into<u64>>(x: T) -> u64 {
+        x.into()
+    }
+    assert_eq!(widen(3u8).value(), 3);
     macro_rules! refused {
         ($($body:expr;)*) => {$({
             #[simt_vf]
@@ -351,6 +367,7 @@ fn an_impl_without_the_attribute_is_not_taken_for_one_with_it() {
     }
     refused! {
         Cell::from(1u16);
+        Cell(1).into();
         Cell::default();
         <[Cell; 2]>::default();
         Cell::from(1u8)[0] = 1;

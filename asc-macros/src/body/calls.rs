@@ -205,7 +205,10 @@ impl Translator<'_> {
                 self.type_slot(&mut call.receiver, of),
                 self.call_slot(expr, "into", Route::Inferred),
             );
-            let entry = quote_spanned!(method.span()=> conversion(#slot, #slot.converting(#source).by_method()));
+            let is_of_core =
+                quote!(#source.converted(|__asc_source| __asc_source.into()).is_of_core());
+            let twin = quote_spanned!(method.span()=> #slot.converting(#source).by_method());
+            let entry = quote!(conversion(#slot, #twin, #is_of_core));
             return self.skeleton.entry(Table::Calls, entry);
         }
         let receiver = self
