@@ -138,7 +138,7 @@ impl<A> Slot<A> {
 }
 
 impl Slot<Anything> {
-    pub fn is_of_core(self) -> bool {
+    pub fn reaches_core(self) -> bool {
         true
     }
 }
@@ -182,7 +182,7 @@ pub trait WithoutTwin<L: ?Sized, R: ?Sized>: Sized {
         Implementation::BUILT_IN
     }
 
-    fn is_of_core(self) -> bool {
+    fn reaches_core(self) -> bool {
         false
     }
 

@@ -206,7 +206,7 @@ impl Translator<'_> {
                 self.call_slot(expr, "into", Route::Inferred),
             );
             let is_of_core =
-                quote!(#source.converted(|__asc_source| __asc_source.into()).is_of_core());
+                quote!(#source.converted(|__asc_source| __asc_source.into()).reaches_core());
             let twin = quote_spanned!(method.span()=> #slot.converting(#source).by_method());
             let entry = quote!(conversion(#slot, #twin, #is_of_core));
             return self.skeleton.entry(Table::Calls, entry);
