@@ -33,7 +33,9 @@ fn hot_path(listing: &str) -> Vec<&str> {
     let lines = Vec::from_iter(listing.lines().map(str::trim));
     let stretches = lines.split(|line| line.starts_with('j'));
     let hottest = stretches.max_by_key(|lines| count(lines, is_packed_fma));
-    hottest.unwrap().to_vec()
+    // What comes before the first vector instruction runs once, ahead of the loop.
+    let lines = hottest.unwrap().iter().copied();
+    lines.skip_while(|line| !line.starts_with('v')).collect()
 }
 
 fn is_packed_fma(mnemonic: &str) -> bool {
