@@ -27,6 +27,9 @@ pub struct Options {
     pub small_buffers: bool,
     /// Works on 64-bit integers in 32-bit lanes where they fit.
     pub narrow_lanes: bool,
+    /// Leaves out steps that cannot show: extending a narrow sum between additions, narrowing a mask that is
+    /// widened again, clamping a float that fits, and blending with a value that both arms replace.
+    pub shortcuts: bool,
     /// Follows the lanes' patterns, and makes neighbouring accesses wide ones and shuffles.
     pub shuffle: bool,
     /// Gives several lanes to a thread that does the same for neighbouring elements.
@@ -114,6 +117,7 @@ impl Options {
             jam: choose(),
             whole_rows: choose(),
             prefetch_streams: choose(),
+            shortcuts: choose(),
             listings: Listings::default(),
             dump: false,
             dump_lanes: false,

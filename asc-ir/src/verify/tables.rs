@@ -16,6 +16,13 @@ pub(super) fn declarations(kernel: &Kernel) -> Verdict {
             ),
         }
     }
+    for &(word, offset, ty) in &kernel.integer_fields {
+        let end = offset.saturating_add(ty.bytes().into());
+        ensure!(
+            matches!(kernel.params.get(word as usize), Some(&Param::Buffer { element_size, writable: false }) if end <= element_size.into()),
+            "argument {word} has no fixed {ty} at {offset}"
+        );
+    }
     let mut has_dynamic = false;
     for (memory, allocation) in &kernel.memories {
         let (size, align) = (allocation.size, allocation.align);

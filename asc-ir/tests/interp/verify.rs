@@ -71,6 +71,18 @@ fn handles_and_declarations_are_checked() {
     let mut no_length = builder().finish();
     no_length.params.push(declare(Space::Block, 1, 1).params[0]);
     refuses(no_length, "not followed by its length");
+    for (word, offset, writable) in [(0, 5, false), (0, 0, true), (1, 0, false), (2, 0, false)] {
+        let mut stray = builder().finish();
+        stray.params = vec![
+            Param::Buffer {
+                element_size: 8,
+                writable,
+            },
+            Param::Scalar(Ty::U64),
+        ];
+        stray.integer_fields.push((word, offset, Ty::U32));
+        refuses(stray, "has no fixed u32");
+    }
 }
 
 #[test]

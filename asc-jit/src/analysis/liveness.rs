@@ -173,3 +173,8 @@ pub fn results_of(branch: &Stmt) -> SmallVec<[Var; 4]> {
     });
     results
 }
+
+/// The vector registers that a varying `ty` takes, for each that a `u32` does.
+pub fn registers_for(ty: Ty) -> u32 {
+    ty.bytes().div_ceil(4)
+}

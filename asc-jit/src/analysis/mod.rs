@@ -15,7 +15,7 @@ pub use definitions::{Definitions, Root};
 pub use divergence::{Divergence, Scope, Seam};
 pub use effects::Effects;
 pub use facts::{Extents, Facts, all_bits};
-pub use liveness::register_pressure;
+pub use liveness::{register_pressure, registers_for};
 pub use numbers::{Never, Numbers};
 pub use packs::{Accesses, Making, Pack, Packs};
 pub use place::Place;

@@ -42,6 +42,8 @@ pub struct Builder {
     pub strand: Option<usize>,
     /// The most values that may leave one loop.
     pub most_hoisted: usize,
+    /// See [`Options::shortcuts`](crate::Options::shortcuts).
+    pub takes_shortcuts: bool,
     optimize: bool,
     scopes: Vec<Scope>,
     scopes_opened: u32,
@@ -70,6 +72,7 @@ impl Builder {
             },
             strand: None,
             most_hoisted: usize::MAX,
+            takes_shortcuts: false,
             optimize,
             scopes: vec![Scope {
                 id: 0,

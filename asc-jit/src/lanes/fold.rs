@@ -142,7 +142,7 @@ impl Builder {
     }
 
     /// What `reg` is the bitwise opposite of.
-    fn complement_of(&self, reg: Reg) -> Option<Reg> {
+    pub fn complement_of(&self, reg: Reg) -> Option<Reg> {
         match *self.calc_of(reg)? {
             Calc::Binary(Binary::Xor, a, b) if self.is_all(b, u64::MAX) => Some(a),
             _ => None,

@@ -9,13 +9,13 @@
 //! That is the register tile which the kernel's author did not write.
 
 use asc_ir::{
-    BinaryOp, Builder, Expr, Kernel, Mode, Op, Stmt, Threads, Ty, Value, Var, any_stmt,
+    BinaryOp, Builder, Expr, Kernel, Mode, Op, Stmt, Threads, Value, Var, any_stmt,
     statement_count, walk, walk_mut,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{rewrite_regions, rewrite_statements};
-use crate::analysis::{Definitions, Effects};
+use super::{count_threads_from, rewrite_regions, rewrite_statements};
+use crate::analysis::{Definitions, Effects, registers_for};
 use crate::simplify::duplicate_region;
 
 /// The most statements in a region that is jammed, and the most sums for each thread afterwards.
@@ -55,13 +55,8 @@ pub(super) fn jam(
     let mut rest = duplicate_region(&mut b.kernel, &region);
     rest.shape[at] = b.binary_imm(BinaryOp::And, extent, (copies - 1).into());
     let done = b.sub(extent, rest.shape[at]);
-    rest.body = rewrite_statements(b, rest.body, &mut |b, op| match op {
-        Op::Let(value, position) if position == Expr::ThreadIdx(axis) => {
-            let position = b.expr(position);
-            b.push(Op::Let(value, Expr::Binary(BinaryOp::Add, done, position)));
-        }
-        op => b.push(op),
-    });
+    count_threads_from(b, &mut rest, axis, done);
+
     region.shape[at] = b.binary_imm(BinaryOp::Shr, extent, copies.ilog2().into());
     let names = (0..copies).map(|_| Names::default()).collect();
     let body = std::mem::take(&mut region.body);
@@ -165,18 +160,17 @@ fn plan(
     walk(&region.body, &mut |stmt| {
         count(stmt, 1);
         if let Op::Store(_, value) = stmt.op {
-            stores += kernel.ty(value).bytes().div_ceil(4);
+            stores += registers_for(kernel.ty(value));
         }
         if let Op::Loop(_, trip) = &stmt.op {
             walk(trip, &mut |stmt| count(stmt, TRIPS));
         }
     });
     let [shared, own] = loads;
-    let registers = |ty: Ty| ty.bytes().div_ceil(4);
     let carried = by_row
         .vars
         .iter()
-        .map(|&var| registers(kernel.vars[var]))
+        .map(|&var| registers_for(kernel.vars[var]))
         .sum();
     let copies = (MOST_SUMS / stores.max(carried).max(1)).min(rows as u32);
     (shared >= TRIPS && shared > own && copies > 1).then(|| (by_row, 1 << copies.ilog2()))

@@ -19,7 +19,7 @@ mod spread;
 mod tiles;
 mod unroll;
 
-use asc_ir::{Builder, Kernel, Mode, Op, Stmt, Threads, any_stmt};
+use asc_ir::{BinaryOp, Builder, Expr, Kernel, Mode, Op, Stmt, Threads, Value, any_stmt};
 
 pub use choices::choose_elements;
 pub use fuse::{Fusion, fuse_blocks};
@@ -118,4 +118,15 @@ pub fn rewrite_statements(
             rewrite(b, op);
         }
     })
+}
+
+/// Makes a region's threads count from `start` along an axis.
+pub fn count_threads_from(b: &mut Builder, region: &mut Threads, axis: u8, start: Value) {
+    region.body = rewrite_statements(b, std::mem::take(&mut region.body), &mut |b, op| match op {
+        Op::Let(value, position) if position == Expr::ThreadIdx(axis) => {
+            let own = b.expr(position);
+            b.push(Op::Let(value, Expr::Binary(BinaryOp::Add, start, own)));
+        }
+        op => b.push(op),
+    });
 }

@@ -14,7 +14,7 @@ use asc_ir::{
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
-use super::{rewrite_regions, rewrite_statements};
+use super::{count_threads_from, rewrite_regions};
 use crate::analysis::{Definitions, Effects};
 use crate::simplify::duplicate_region;
 
@@ -74,13 +74,8 @@ pub fn peel_edges(kernel: Kernel, lanes: u32) -> (Kernel, EntitySet<Label>) {
 fn part(b: &mut Builder, region: &Threads, start: u32, count: u32) -> Label {
     let mut part = duplicate_region(&mut b.kernel, region);
     part.shape[0] = b.u32(count);
-    part.body = rewrite_statements(b, part.body, &mut |b, op| match op {
-        Op::Let(value, position @ Expr::ThreadIdx(0)) => {
-            let (position, start) = (b.expr(position), b.u32(start));
-            b.push(Op::Let(value, Expr::Binary(BinaryOp::Add, position, start)));
-        }
-        op => b.push(op),
-    });
+    let start = b.u32(start);
+    count_threads_from(b, &mut part, 0, start);
     let exit = part.exit;
     b.push(Op::Threads(Box::new(part)));
     exit

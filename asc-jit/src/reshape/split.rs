@@ -63,13 +63,14 @@ pub fn split(
     splitter.run_unless_waiting(exit, last);
     let descending = splitter.descending;
     let mut body = b.close();
-    let (in_block, params) = (
-        Divergence::of(&b.kernel, definitions, region, Scope::Block),
-        b.kernel.params.clone(),
-    );
+    let in_block = options
+        .spare_copies
+        .then(|| Divergence::of(&b.kernel, definitions, region, Scope::Block));
+    let params = b.kernel.params.clone();
     let is_steady = |pointer| {
-        options.spare_copies
-            && in_block.is_uniform(pointer)
+        in_block
+            .as_ref()
+            .is_some_and(|in_block| in_block.is_uniform(pointer))
             && definitions.root(pointer).is_read_only(&params)
     };
     crossing::connect(

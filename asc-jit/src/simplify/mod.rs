@@ -7,7 +7,6 @@ mod algebra;
 mod casts;
 mod divide;
 mod duplicate;
-
 mod flatten;
 mod forward;
 mod lanes;

@@ -20,7 +20,7 @@ use super::ranges::{Ranges, Reach};
 use super::spans::alignment;
 use super::sum::Atom;
 use crate::analysis::Definitions;
-use crate::reshape::{has_collectives, rewrite_regions, rewrite_statements};
+use crate::reshape::{count_threads_from, has_collectives, rewrite_regions};
 
 /// Gives the kernel, and whether it has changed.
 ///
@@ -207,16 +207,9 @@ fn trim(
             *expr = copy_of(b.bool(truth));
         }
     });
-    region.body = rewrite_statements(b, region.body, &mut |b, op| match op {
-        Op::Let(value, position @ Expr::ThreadIdx(axis)) => {
-            let own = b.expr(position);
-            b.push(Op::Let(
-                value,
-                Expr::Binary(BinaryOp::Add, starts[usize::from(axis)], own),
-            ));
-        }
-        op => b.push(op),
-    });
+    for (axis, start) in (0..).zip(starts) {
+        count_threads_from(b, &mut region, axis, start);
+    }
     b.if_then(any, |b| b.push(Op::Threads(Box::new(region))));
 }
 

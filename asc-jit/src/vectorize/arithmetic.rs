@@ -24,7 +24,10 @@ pub fn normalize(b: &mut Builder, ty: Ty, a: Reg) -> Reg {
 /// A register with the same low bits as a narrow integer, which is all that a wrapping operation reads.
 fn before_normalizing(b: &Builder, ty: Ty, a: Reg) -> Reg {
     let is_spare = |amount| b.is_all(amount, (32 - ty.bits()).into());
-    match b.calc_of(a).filter(|_| ty.is_int() && ty.bits() < 32) {
+    match b
+        .calc_of(a)
+        .filter(|_| b.takes_shortcuts && ty.is_int() && ty.bits() < 32)
+    {
         Some(&Calc::Binary(Binary::And, wide, low)) if b.is_all(low, ty.truncate(u64::MAX)) => wide,
         Some(&Calc::Shift(Shift::RightSigned, high, down))
             if let Some(&Calc::Shift(Shift::Left, wide, up)) = b.calc_of(high)

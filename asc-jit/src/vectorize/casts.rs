@@ -80,7 +80,7 @@ impl Vectorizer<'_> {
     pub(super) fn cast(&mut self, from: Ty, to: Ty, a: &[Reg]) -> Pieces {
         // A branch would end each strand's run of work.
         let may_branch =
-            self.options.narrow_lanes && self.gang.as_ref().is_none_or(|gang| gang.strands == 1);
+            self.options.shortcuts && self.gang.as_ref().is_none_or(|gang| gang.strands == 1);
         if !(may_branch && from.is_float() && matches!(to, Ty::I32 | Ty::U32)) {
             return self.cast_any(from, to, a);
         }

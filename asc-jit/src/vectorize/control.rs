@@ -82,7 +82,7 @@ impl Vectorizer<'_> {
     /// Zeroes what both arms will set. Otherwise its old value would stay alive, to be blended with.
     fn clear_results(&mut self, then: &[Stmt]) {
         for var in self.gang().divergence.results(then).to_vec() {
-            if self.options.narrow_lanes && self.var_is_varying(var) {
+            if self.options.shortcuts && self.var_is_varying(var) {
                 let zeros = self.constant_pieces(elem_of(self.kernel.vars[var]), |_| 0);
                 let variables = self
                     .vars

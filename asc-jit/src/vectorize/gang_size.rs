@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cost::is_faster_singly;
 use crate::Options;
-use crate::analysis::{Definitions, Divergence, Scope, Shape, register_pressure};
+use crate::analysis::{Definitions, Divergence, Scope, Shape, register_pressure, registers_for};
 use crate::reshape::has_collectives;
 
 /// The registers left for constants and temporaries.
@@ -127,11 +127,11 @@ fn waits_on_itself(
                     _ = ready.insert(value, 0)
                 }
                 Op::Let(value, _) if divergence.shape(value) == Shape::Varying => {
-                    work += kernel.ty(value).bytes().div_ceil(4);
+                    work += registers_for(kernel.ty(value));
                     ready.extend(start.map(|start| (value, start + FLOAT_CYCLES)));
                 }
                 Op::Set(var, _) if divergence.var_shape(var) == Shape::Varying => {
-                    carried += kernel.vars[var].bytes().div_ceil(4);
+                    carried += registers_for(kernel.vars[var]);
                     cycles = cycles.max(start.unwrap_or(0));
                 }
                 _ => {}
@@ -203,7 +203,7 @@ fn loop_pressure(
         });
         let carried: u32 = vars
             .into_iter()
-            .map(|var| kernel.vars[var].bytes().div_ceil(4))
+            .map(|var| registers_for(kernel.vars[var]))
             .sum();
         Some(carried * copies as u32 + register_pressure(kernel, trip, divergence, copies))
     };

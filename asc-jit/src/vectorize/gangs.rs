@@ -357,12 +357,13 @@ impl Vectorizer<'_> {
     fn run_from(&mut self, region: &Threads, x: Reg) {
         self.move_to(0, x);
         // With no block around it, the next gang can reuse what this one has computed.
-        match any_stmt(&region.body, &|op| {
-            matches!(
-                op,
-                Op::Break(_) | Op::If { .. } | Op::Loop(..) | Op::Check { .. }
-            )
-        }) {
+        match !self.options.shortcuts
+            || any_stmt(&region.body, &|op| {
+                matches!(
+                    op,
+                    Op::Break(_) | Op::If { .. } | Op::Loop(..) | Op::Check { .. }
+                )
+            }) {
             true => self.run_block(region.exit, &region.body),
             false => self.statements(&region.body),
         }

@@ -77,6 +77,7 @@ pub fn vectorize(
 ) -> Result<Lowered, CompileError> {
     let mut b = Builder::new(options.backend.features(), options.hoist);
     b.most_hoisted = (HOISTING_BUDGET / (kernel.statements() + 1)).max(ALWAYS_HOISTED);
+    b.takes_shortcuts = options.shortcuts;
     let (places, staging) = blocks::lay_out(kernel, plan.fusion)?;
     let frame = b.def(crate::lanes::Type::I64, crate::lanes::Calc::Argument);
     let mut vectorizer = Vectorizer {

@@ -61,7 +61,7 @@ impl Vectorizer<'_> {
             && (operands[0] == operands[1] || self.creeps(operands[1], is_divided, budget))
     }
 
-    /// The registers of each member, by `anywhere` if the lanes lie too far apart.  Those that are off count too.
+    /// The registers of each member, by `anywhere` if the lanes lie too far apart. Those that are off count too.
     pub(super) fn gather_nearby(
         &mut self,
         pointer: Value,

@@ -12,15 +12,13 @@ fn wide_mask(b: &mut Builder, mask: Reg, high: bool, budget: &mut u32) -> Reg {
     *budget = budget.saturating_sub(1);
     let was_wide =
         |b: &Builder, reg| matches!(b.calc_of(reg), Some(Calc::Narrow(Conversion::Truncate, ..)));
-    let is_comparison = |b: &Builder, mut reg| {
-        if let Some(&Calc::Binary(Binary::Xor, opposite, ones)) = b.calc_of(reg)
-            && b.is_all(ones, u64::MAX)
-        {
-            reg = opposite;
-        }
-        matches!(b.calc_of(reg), Some(Calc::Compare(..)))
+    let is_comparison = |b: &Builder, reg| {
+        matches!(
+            b.calc_of(b.complement_of(reg).unwrap_or(reg)),
+            Some(Calc::Compare(..))
+        )
     };
-    match b.calc_of(mask).filter(|_| *budget > 0) {
+    match b.calc_of(mask).filter(|_| b.takes_shortcuts && *budget > 0) {
         Some(&Calc::Narrow(Conversion::Truncate, first, second))
             if is_comparison(b, first) && is_comparison(b, second) =>
         {
