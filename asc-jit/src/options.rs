@@ -38,6 +38,10 @@ pub struct Options {
     pub order_gangs: bool,
     /// Multiplies pairs of 16-bit values in one instruction.
     pub pair_products: bool,
+    /// Works on pixels and other small integers in 16-bit lanes.
+    pub half_lanes: bool,
+    /// Makes one store of those that several paths make to the same element.
+    pub sink: bool,
     /// Runs a region a thread at a time where that looks faster.
     pub single_threads: bool,
     /// Makes atomics plain instructions in a launch that one worker runs.
@@ -118,6 +122,8 @@ impl Options {
             whole_rows: choose(),
             prefetch_streams: choose(),
             shortcuts: choose(),
+            half_lanes: choose(),
+            sink: choose(),
             listings: Listings::default(),
             dump: false,
             dump_lanes: false,

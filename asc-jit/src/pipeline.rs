@@ -263,6 +263,9 @@ pub(crate) fn prepare(
             simplify(&mut kernel, &options.passes);
         }
     }
+    if options.sink {
+        kernel = tidied(reshape::sink_stores(kernel, &plan.rare), options);
+    }
     let mut spread = None;
     if options.spread {
         (kernel, spread) = reshape::spread_threads(kernel, lanes, &plan.rare);

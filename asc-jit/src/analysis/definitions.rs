@@ -6,13 +6,24 @@ use cranelift_entity::SecondaryMap;
 use super::{Extents, Facts};
 
 /// What a pointer points into.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Root {
     /// The buffer with this argument word.
     Buffer(u32),
     Memory(Memory),
     /// Chosen at run time.
     Unknown,
+}
+
+impl Root {
+    /// That of a pointer with this definition, which is no offset.
+    pub fn of(base: Option<Expr>) -> Root {
+        match base {
+            Some(Expr::Param(word)) => Root::Buffer(word),
+            Some(Expr::Address(memory)) => Root::Memory(memory),
+            _ => Root::Unknown,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -79,11 +90,7 @@ impl Definitions {
     }
 
     pub fn root(&self, pointer: Value) -> Root {
-        match self.get(self.base(pointer)) {
-            Some(Expr::Param(word)) => Root::Buffer(word),
-            Some(Expr::Address(memory)) => Root::Memory(memory),
-            _ => Root::Unknown,
-        }
+        Root::of(self.get(self.base(pointer)))
     }
 
     /// What holds of `value` in every thread, whatever branches led to it.

@@ -150,6 +150,8 @@ pub enum Unary {
     HalfToFloat,
     /// `F32` to the nearest `f16`, zero-extended to `I32`.
     FloatToHalf,
+    /// `I32` vectors: shifts each 16-bit half of a lane by this amount, which is below 16.
+    ShiftHalves(Shift, u8),
 }
 
 /// An operation on two scalars or two vectors of one type.
@@ -192,6 +194,22 @@ pub enum Binary {
     PackHalves,
     /// `I32` vectors: likewise their `i16`s, clamped to `u8`.
     PackBytes,
+    /// `I32` vectors, on each 16-bit half of a lane.
+    Halves(HalfOp),
+}
+
+/// An operation on 16-bit integers, which are signed unless it says not. A comparison gives a mask.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum HalfOp {
+    Add,
+    Sub,
+    Mul,
+    Min,
+    Max,
+    UnsignedMin,
+    UnsignedMax,
+    Eq,
+    Greater,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

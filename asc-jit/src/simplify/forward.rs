@@ -20,10 +20,16 @@ pub(super) fn run(kernel: &mut Kernel, switches: Switches, growth: &mut usize) -
         breaks: SecondaryMap::new(),
         switches,
         growth,
+        is_lockstep: false,
     };
     pass.list(body);
     pass.values.finish();
     pass.values.has_division
+}
+
+/// Whether what other threads have written may show after this statement.
+fn meets_others(op: &Op) -> bool {
+    op.changes_memory() && !matches!(op, Op::Store(..))
 }
 
 pub(super) struct Forward<'a> {
@@ -33,6 +39,7 @@ pub(super) struct Forward<'a> {
     breaks: SecondaryMap<Label, u32>,
     switches: Switches,
     growth: &'a mut usize,
+    is_lockstep: bool,
 }
 
 /// A list that has been rebuilt in a scope of its own.
@@ -64,7 +71,7 @@ impl Forward<'_> {
     pub fn statement(&mut self, Stmt { mut op, site }: Stmt) -> bool {
         self.values.site = site;
         op.map_operands(|value| self.values.resolve(value));
-        if op.changes_memory() {
+        if meets_others(&op) {
             self.values.forget_memory();
         }
         match op {
@@ -76,6 +83,7 @@ impl Forward<'_> {
                 self.values.replace(name, value);
             }
             Op::Set(var, value) => self.set(var, value),
+            Op::Store(pointer, value) => self.values.store(pointer, value, self.is_lockstep),
             Op::CheckOverflow(..) => {}
             Op::Check { ok, .. } if self.known(ok) == Some(true) => {}
             Op::Check { ok, .. } => {
@@ -180,8 +188,10 @@ impl Forward<'_> {
     }
 
     fn repeat(&mut self, label: Label, body: Vec<Stmt>) -> bool {
-        if any_stmt(&body, &Op::changes_memory) {
+        if any_stmt(&body, &meets_others) {
             self.values.forget_memory();
+        } else if any_stmt(&body, &Op::changes_memory) {
+            self.values.forget_writable();
         }
         self.breaks[label] = 0;
         let body = self.nested(body, |pass, body| pass.variables.forget_set_in(body));
@@ -224,7 +234,9 @@ impl Forward<'_> {
             return;
         }
         self.values.extents = Extents::of(&threads, |extent| self.values.facts(extent));
+        self.is_lockstep = threads.mode == Mode::Lockstep;
         threads.body = self.nested(take(&mut threads.body), |_, _| {}).body;
+        self.is_lockstep = false;
         self.values.push(Op::Threads(threads));
     }
 }

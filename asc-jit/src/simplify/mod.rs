@@ -10,6 +10,7 @@ mod duplicate;
 mod flatten;
 mod forward;
 mod lanes;
+mod memory;
 mod promote;
 mod prune;
 mod select;
@@ -60,7 +61,7 @@ switches! {
     divide,
     /// Computes each pure expression once.
     share,
-    /// Reuses a load until memory may have changed.
+    /// Reuses what was loaded or stored, until that buffer or array may have changed.
     reuse_loads,
     /// Turns small branches into selects.
     select,

@@ -6,6 +6,7 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
 use super::Switches;
+use super::memory::History;
 use crate::analysis::{Extents, Facts};
 use asc_ir::*;
 
@@ -22,8 +23,8 @@ struct Info {
     definition: Option<Expr>,
     facts: Facts,
     visible: bool,
-    /// For a load, the state of memory that it read.
-    epoch: u32,
+    /// When it was defined, in the [`History`].
+    time: u32,
 }
 
 /// A point to which [`Values::close`] goes back.
@@ -50,7 +51,7 @@ pub(super) struct Values<'a> {
     computed: FxHashMap<Expr, Value>,
     /// The facts that assumptions have replaced.
     assumptions: Vec<(Value, Facts)>,
-    epoch: u32,
+    pub history: History,
 }
 
 /// The comparison of integers that holds exactly when this one does not.
@@ -86,7 +87,7 @@ impl<'a> Values<'a> {
             info: Vec::with_capacity(kernel.value_count() + expected),
             computed: FxHashMap::with_capacity_and_hasher(expected, Default::default()),
             assumptions: Vec::new(),
-            epoch: 0,
+            history: History::default(),
             kernel,
         };
         values.adopt_new_values();
@@ -104,7 +105,7 @@ impl<'a> Values<'a> {
                 definition: None,
                 facts: constant.map_or(Facts::any(kernel.ty(value)), Facts::exactly),
                 visible: constant.is_some(),
-                epoch: 0,
+                time: 0,
             }
         }));
     }
@@ -162,11 +163,6 @@ impl<'a> Values<'a> {
         self.out.push(Stmt { op, site });
     }
 
-    /// Stops the loads so far from being reused.
-    pub fn forget_memory(&mut self) {
-        self.epoch += 1;
-    }
-
     pub fn open(&self) -> Scope {
         Scope {
             first_statement: self.out.len(),
@@ -219,14 +215,17 @@ impl<'a> Values<'a> {
                 return value;
             }
         }
-        let is_load = matches!(expr, Expr::Load(..));
-        let reusable = match is_load {
-            true => self.switches.reuse_loads,
-            false => self.switches.share && expr.is_pure(),
+        let (reusable, pointer) = match expr {
+            Expr::Load(_, pointer) => (self.switches.reuse_loads, Some(pointer)),
+            _ => (self.switches.share && expr.is_pure(), None),
         };
+        if reusable && let Some(value) = pointer.and_then(|pointer| self.stored(ty, pointer)) {
+            return value;
+        }
         if reusable
             && let Some(value) = self.lookup(expr)
-            && (!is_load || self.info[value.index()].epoch == self.epoch)
+            && pointer
+                .is_none_or(|pointer| self.is_unchanged(pointer, self.info[value.index()].time))
         {
             return value;
         }
@@ -237,7 +236,7 @@ impl<'a> Values<'a> {
             definition: Some(expr),
             facts,
             visible: true,
-            epoch: self.epoch,
+            time: self.history.now,
         };
         if reusable {
             self.computed.insert(key(expr), value);

@@ -6,6 +6,7 @@ use asc_ir::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cost::is_faster_singly;
+use super::half_plan::{Ranges, plan_halves};
 use crate::Options;
 use crate::analysis::{Definitions, Divergence, Scope, Shape, register_pressure, registers_for};
 use crate::reshape::has_collectives;
@@ -71,6 +72,11 @@ impl GangSize {
             true if waits_on_itself(kernel, &divergence, &region.body, features.registers) => 4,
             true if pressure(2).min(in_loops(2)) <= features.registers + SPARE_REGISTERS => 2,
             true if longest_chain(kernel, &region.body) >= LONG_CHAIN => 2,
+            true if options.half_lanes
+                && !plan_halves(Ranges(kernel, definitions), region, &divergence).is_empty() =>
+            {
+                2
+            }
             _ => 1,
         };
         let side_by_side = (registers * features.lanes).min(WARP_SIZE);

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::cost::{has_single_edges, has_single_remainder};
 use super::gang_size::GangSize;
+use super::half_plan::{Ranges, plan_halves};
 use super::notes::Note;
 use super::{Pieces, Vectorizer};
 use crate::analysis::{Divergence, Effects, Place, Scope};
@@ -30,6 +31,8 @@ pub struct Gang {
     /// Whether it has a warp of a narrow block, and so parts of several rows.
     pub spans_rows: bool,
     pub divergence: Divergence,
+    /// The values that are computed in 16-bit lanes.
+    pub halved: FxHashSet<Value>,
 }
 
 impl Vectorizer<'_> {
@@ -56,6 +59,11 @@ impl Vectorizer<'_> {
                 matches!(stmt.op, Op::Let(_, Expr::Load(_, pointer)) if !self.is_in_frame(pointer)),
             )
         });
+        let divergence = Divergence::of(self.kernel, &self.definitions, region, scope);
+        let has_pairs =
+            self.options.half_lanes && lanes.min(side_by_side) > self.b.features().lanes;
+        let halved = has_pairs
+            .then(|| plan_halves(Ranges(self.kernel, &self.definitions), region, &divergence));
         self.gang = Some(Gang {
             mode: region.mode,
             lanes,
@@ -65,7 +73,8 @@ impl Vectorizer<'_> {
                 && !self.is_marginal
                 && self.plan.is_streaming
                 && loads <= MOST_PREFETCHED,
-            divergence: Divergence::of(self.kernel, &self.definitions, region, scope),
+            divergence,
+            halved: halved.unwrap_or_default(),
         });
     }
 

@@ -160,6 +160,16 @@ impl Vectorizer<'_> {
         })
     }
 
+    /// Where each pair of registers starts, if all their lanes are consecutive and sure to be readable.
+    pub(super) fn starts_of_pairs(&mut self, pointer: Value, ty: Ty) -> Option<Vec<Address>> {
+        let plan = self.plan_contiguous(pointer, ty, false)?;
+        let is_off = |place: &(Address, Reg)| self.b.is_all(place.1, 0);
+        (self.is_contiguous(pointer, ty)
+            && self.b.is_all(plan.possible, 1)
+            && !plan.places.iter().any(is_off))
+        .then(|| plan.places.iter().step_by(2).map(|place| place.0).collect())
+    }
+
     /// Notes an access that is one scalar.
     fn note_scalar(&mut self, pointer: Value, writes: bool) {
         let is_one_thread = self.thread.is_some() && self.gang.is_none();

@@ -19,6 +19,8 @@ mod gang_size;
 mod gangs;
 mod gather;
 mod groups;
+mod half_plan;
+mod halves;
 mod memory;
 mod narrowing;
 mod nearby;
@@ -207,7 +209,10 @@ impl Vectorizer<'_> {
                         None => {}
                     }
                 }
-                Op::Let(value, expr) => self.define(value, expr),
+                Op::Let(value, expr) => {
+                    self.define(value, expr);
+                    self.define_halves(value, expr);
+                }
                 Op::Set(var, value) => self.assign(var, value),
                 Op::Store(pointer, value) => self.store(pointer, value),
                 Op::Check {

@@ -2,8 +2,9 @@
 
 use asc_ir::{BinaryOp, Expr, Ty, Value};
 
-use super::Vectorizer;
 use super::arithmetic::normalize;
+use super::halves::normalize_halves;
+use super::{Pieces, Vectorizer};
 use crate::lanes::{Address, Binary, Calc, Inst, Part, Reg, SEGMENT_BYTES, Storage, Type};
 
 impl Vectorizer<'_> {
@@ -15,31 +16,17 @@ impl Vectorizer<'_> {
             && self.gang().lanes > lanes
             && !self.is_uniform(value))
         .then_some(())?;
-        let saturated = if ty.bytes() == 1 { Ty::U8 } else { Ty::I16 };
-        let pieces = match self.before_saturating(value, saturated) {
-            Some(wide) => self.vector(wide),
-            None if ty.bytes() == 2 => return None,
-
-            None => {
-                let bits = self.stored_bits(value);
-                self.map(&bits, |b, bits| normalize(b, saturated, bits))
-            }
-        };
-        let per_vector = 4 / ty.bytes() as usize;
-        for (at, group) in (0..).zip(pieces.chunks(per_vector)) {
-            let (address, mut packed) = (
-                start.plus(at * 4 * lanes as i32),
-                self.b.binary(Binary::PackHalves, group[0], group[1]),
-            );
-            if ty.bytes() == 1 {
-                let rest = match *group {
-                    [_, _, third, fourth] => self.b.binary(Binary::PackHalves, third, fourth),
-                    _ => packed,
-                };
-                packed = self.b.binary(Binary::PackBytes, packed, rest);
-            }
+        let (halves, per_vector) = (self.stored_halves(value)?, 4 / ty.bytes() as usize);
+        for (at, group) in (0..).zip(halves.chunks(per_vector / 2)) {
+            let address = start.plus(at * 4 * lanes as i32);
+            let packed = match ty.bytes() {
+                1 => self
+                    .b
+                    .binary(Binary::PackBytes, group[0], group[group.len() - 1]),
+                _ => group[0],
+            };
             let in_order = self.join_segments(packed, per_vector);
-            match group.len() == per_vector {
+            match 2 * group.len() == per_vector {
                 true => self.b.store(Storage::Whole, address, in_order),
                 false => self.b.push(Inst::StorePart(
                     address,
@@ -52,6 +39,30 @@ impl Vectorizer<'_> {
             }
         }
         Some(())
+    }
+
+    /// The 16-bit lanes of `value`. Those of bytes are right once they are clamped.
+    fn stored_halves(&mut self, value: Value) -> Option<Pieces> {
+        let (ty, halves) = (self.ty(value), self.held[value].halves.clone());
+        let saturated = if ty.bytes() == 1 { Ty::U8 } else { Ty::I16 };
+        if !halves.is_empty() {
+            let unsigned = if ty == Ty::I8 { Ty::U8 } else { Ty::U16 };
+            return Some(self.map(&halves, |b, halves| normalize_halves(b, unsigned, halves)));
+        }
+        let pieces = match self.before_saturating(value, saturated) {
+            Some(wide) => self.vector(wide),
+            None if ty.bytes() == 2 => return None,
+            None => {
+                let bits = self.stored_bits(value);
+                self.map(&bits, |b, bits| normalize(b, saturated, bits))
+            }
+        };
+        Some(
+            pieces
+                .chunks(2)
+                .map(|pair| self.b.binary(Binary::PackHalves, pair[0], pair[1]))
+                .collect(),
+        )
     }
 
     /// Each segment has a share of each of `count` registers. This brings a register's shares together.

@@ -16,6 +16,8 @@ pub struct Held {
     /// For a likely shape, a scalar 1 if the lanes do follow from the first.
     follows: Option<Reg>,
     pieces: Pieces,
+    /// The low 16 bits of its lanes, if it has been computed in those.
+    pub halves: Pieces,
     /// For a varying value.
     pub patterns: Option<Patterns>,
     /// Its pieces are only computed if something needs them: most addresses never are.
@@ -107,7 +109,10 @@ impl Vectorizer<'_> {
     pub(super) fn stored_bits(&mut self, value: Value) -> Pieces {
         match self.definitions.get(value) {
             Some(Expr::Cast(to, wider))
-                if to.bits() < 32 && self.ty(wider).is_int() && self.ty(wider).bits() == 32 =>
+                if self.held[value].halves.is_empty()
+                    && to.bits() < 32
+                    && self.ty(wider).is_int()
+                    && self.ty(wider).bits() == 32 =>
             {
                 self.vector(wider)
             }

@@ -20,7 +20,7 @@ macro_rules! switches {
 const SWITCHES: &[(&str, TurnOff)] = switches! {
     guard_blocks guard_loops guard_spans fuse whole_rows small_buffers narrow_lanes shuffle spread order_gangs
     pair_products single_threads lone_atomics overlap jam unroll_rows unroll_gangs prefetch prefetch_streams narrow hoist interleave
-    share_counters choose_elements spare_copies mix_layouts pair_phases shortcuts
+    share_counters choose_elements spare_copies mix_layouts pair_phases shortcuts half_lanes sink
 };
 
 /// The mnemonics of the general code and of the tailored. The addresses of tables differ from one

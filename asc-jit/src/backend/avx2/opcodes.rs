@@ -3,7 +3,7 @@
 use iced_x86::Code::{self, *};
 
 use crate::lanes::Elem::{self, F32, F64, I32, I64};
-use crate::lanes::{Binary, Compare, Shift};
+use crate::lanes::{Binary, Compare, HalfOp, Shift};
 
 /// The form for the lanes' size.
 pub fn sized<T>(elem: Elem, [narrow, wide]: [T; 2]) -> T {
@@ -45,6 +45,17 @@ pub fn vector_binary(op: Binary, elem: Elem) -> Option<Code> {
         (Binary::PackHalves, I32) => VEX_Vpackssdw_ymm_ymm_ymmm256,
         (Binary::PackBytes, I32) => VEX_Vpackuswb_ymm_ymm_ymmm256,
         (Binary::MulAddHalves, I32) => VEX_Vpmaddwd_ymm_ymm_ymmm256,
+        (Binary::Halves(op), I32) => match op {
+            HalfOp::Add => VEX_Vpaddw_ymm_ymm_ymmm256,
+            HalfOp::Sub => VEX_Vpsubw_ymm_ymm_ymmm256,
+            HalfOp::Mul => VEX_Vpmullw_ymm_ymm_ymmm256,
+            HalfOp::Min => VEX_Vpminsw_ymm_ymm_ymmm256,
+            HalfOp::Max => VEX_Vpmaxsw_ymm_ymm_ymmm256,
+            HalfOp::UnsignedMin => VEX_Vpminuw_ymm_ymm_ymmm256,
+            HalfOp::UnsignedMax => VEX_Vpmaxuw_ymm_ymm_ymmm256,
+            HalfOp::Eq => VEX_Vpcmpeqw_ymm_ymm_ymmm256,
+            HalfOp::Greater => VEX_Vpcmpgtw_ymm_ymm_ymmm256,
+        },
         (Binary::And, I32 | I64) => VEX_Vpand_ymm_ymm_ymmm256,
         (Binary::And, F32 | F64) => VEX_Vandps_ymm_ymm_ymmm256,
         (Binary::Or, I32 | I64) => VEX_Vpor_ymm_ymm_ymmm256,
@@ -55,6 +66,14 @@ pub fn vector_binary(op: Binary, elem: Elem) -> Option<Code> {
         (Binary::AndNot, F32 | F64) => VEX_Vandnps_ymm_ymm_ymmm256,
         _ => return None,
     })
+}
+
+pub fn half_shift(op: Shift) -> Code {
+    match op {
+        Shift::Left => VEX_Vpsllw_ymm_ymm_imm8,
+        Shift::Right => VEX_Vpsrlw_ymm_ymm_imm8,
+        Shift::RightSigned => VEX_Vpsraw_ymm_ymm_imm8,
+    }
 }
 
 /// The shifts by an immediate, by the low lane of a register, and lane by lane.

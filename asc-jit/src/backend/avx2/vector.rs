@@ -8,7 +8,7 @@ use super::machine::Size::{self, Dword, Half, Vector};
 use super::machine::{byte, read};
 use super::opcodes::{self, FMA, sized};
 use super::select::Selector;
-use crate::lanes::{Binary, Calc, Compare, Elem, Reg, Shift, Unary};
+use crate::lanes::{Binary, Calc, Compare, Elem, HalfOp, Reg, Shift, Unary};
 
 /// Keeps `vroundps` from raising the inexact exception.
 const QUIET: u8 = 8;
@@ -20,6 +20,10 @@ impl Selector<'_> {
             Unary::Move => ([VEX_Vmovups_ymm_ymmm256; 2], true),
             Unary::HalfToFloat => return Some(self.half_to_float(a)),
             Unary::FloatToHalf => return Some(self.float_to_half(a)),
+            Unary::ShiftHalves(op, by) => {
+                let inputs = [self.input(a), byte(by)];
+                return Some(self.op(opcodes::half_shift(op), Vector, inputs));
+            }
             Unary::RoundEven => return self.round(a, 0),
             Unary::Floor => return self.round(a, 1),
             Unary::Ceil => return self.round(a, 2),
@@ -59,7 +63,8 @@ impl Selector<'_> {
             | Binary::Div
             | Binary::PickBytes
             | Binary::PackHalves
-            | Binary::PackBytes => false,
+            | Binary::PackBytes
+            | Binary::Halves(HalfOp::Sub | HalfOp::Greater) => false,
             Binary::Min | Binary::Max if elem.is_float() => false,
             _ => self.prefers_memory(a, b),
         };

@@ -4,7 +4,7 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{InstBuilder, Value, types};
 
 use super::translator::{Translated, Translator, invalid};
-use crate::lanes::{Binary, Compare, Reg, Shift, Unary};
+use crate::lanes::{Binary, Compare, HalfOp, Reg, Shift, Unary};
 
 impl Translator<'_> {
     pub fn unary(&mut self, op: Unary, a: Reg) -> Translated {
@@ -20,6 +20,14 @@ impl Translator<'_> {
             Unary::CountOnes => ins.popcnt(a),
             Unary::LeadingZeros => ins.clz(a),
             Unary::TrailingZeros => ins.ctz(a),
+            Unary::ShiftHalves(op, by) => {
+                let (halves, by) = (
+                    self.bitcast(types::I16X8, a),
+                    self.builder.ins().iconst(types::I32, i64::from(by)),
+                );
+                let shifted = self.shifted(op, halves, by);
+                self.bitcast(types::I32X4, shifted)
+            }
             Unary::HalfToFloat | Unary::FloatToHalf => return invalid(op),
         })
     }
@@ -83,12 +91,30 @@ impl Translator<'_> {
                 });
                 self.builder.ins().iadd_pairwise(low, high)
             }
+            Binary::Halves(op) => self.on_halves(op, a, b),
             Binary::PickLanes => return invalid(op),
             Binary::And => ins.band(a, b),
             Binary::Or => ins.bor(a, b),
             Binary::Xor => ins.bxor(a, b),
             Binary::AndNot => ins.band_not(a, b),
         })
+    }
+
+    fn on_halves(&mut self, op: HalfOp, a: Value, b: Value) -> Value {
+        let [a, b] = [a, b].map(|operand| self.bitcast(types::I16X8, operand));
+        let ins = self.builder.ins();
+        let halves = match op {
+            HalfOp::Add => ins.iadd(a, b),
+            HalfOp::Sub => ins.isub(a, b),
+            HalfOp::Mul => ins.imul(a, b),
+            HalfOp::Min => ins.smin(a, b),
+            HalfOp::Max => ins.smax(a, b),
+            HalfOp::UnsignedMin => ins.umin(a, b),
+            HalfOp::UnsignedMax => ins.umax(a, b),
+            HalfOp::Eq => ins.icmp(IntCC::Equal, a, b),
+            HalfOp::Greater => ins.icmp(IntCC::SignedGreaterThan, a, b),
+        };
+        self.bitcast(types::I32X4, halves)
     }
 
     /// The pattern of `minps` and `maxps`. Cranelift's `fmin` treats NaN otherwise, and is slow.
@@ -108,12 +134,16 @@ impl Translator<'_> {
             return invalid(format_args!("a shift by the vector {amount}"));
         }
         let (a, amount) = (self.value(a)?, self.value(amount)?);
+        Ok(self.shifted(op, a, amount))
+    }
+
+    fn shifted(&mut self, op: Shift, a: Value, amount: Value) -> Value {
         let ins = self.builder.ins();
-        Ok(match op {
+        match op {
             Shift::Left => ins.ishl(a, amount),
             Shift::Right => ins.ushr(a, amount),
             Shift::RightSigned => ins.sshr(a, amount),
-        })
+        }
     }
 
     pub fn compare(&mut self, op: Compare, a: Reg, b: Reg) -> Translated {

@@ -264,3 +264,54 @@ fn paired_products_are_signed() {
         }
     }
 }
+
+#[test]
+fn the_halves_of_a_lane_do_not_mix() {
+    let on_halves = |operands: &[u64], op: &dyn Fn(i16, i16) -> i16| {
+        let half = |shift: u32| {
+            u64::from(op((operands[0] >> shift) as i16, (operands[1] >> shift) as i16) as u16)
+                << shift
+        };
+        Some(half(0) | half(16))
+    };
+    type Expected = fn(i16, i16) -> i16;
+    let binary: [(HalfOp, Expected); 9] = [
+        (HalfOp::Add, i16::wrapping_add),
+        (HalfOp::Sub, i16::wrapping_sub),
+        (HalfOp::Mul, i16::wrapping_mul),
+        (HalfOp::Min, i16::min),
+        (HalfOp::Max, i16::max),
+        (HalfOp::UnsignedMin, |a, b| (a as u16).min(b as u16) as i16),
+        (HalfOp::UnsignedMax, |a, b| (a as u16).max(b as u16) as i16),
+        (HalfOp::Eq, |a, b| -i16::from(a == b)),
+        (HalfOp::Greater, |a, b| -i16::from(a > b)),
+    ];
+    let shifts: [(Shift, Expected); 3] = [
+        (Shift::Left, |a, by| a << by),
+        (Shift::Right, |a, by| (a as u16 >> by) as i16),
+        (Shift::RightSigned, |a, by| a >> by),
+    ];
+    for backend in backends() {
+        let check = |calc: &dyn Fn(&[Reg]) -> Calc, expected: &dyn Fn(i16, i16) -> i16| {
+            let operands = &[Any(INTS), Any(INTS)];
+            Case {
+                backend,
+                operands,
+                result: INTS,
+                calc,
+            }
+            .check_lanewise(|v| on_halves(v, expected));
+        };
+        for (op, expected) in binary {
+            check(&|v| Calc::Binary(Binary::Halves(op), v[0], v[1]), &expected);
+        }
+        for (op, expected) in shifts {
+            for by in [0, 1, 8, 15] {
+                check(
+                    &|v| Calc::Unary(Unary::ShiftHalves(op, by), v[0]),
+                    &|a, _| expected(a, by.into()),
+                );
+            }
+        }
+    }
+}

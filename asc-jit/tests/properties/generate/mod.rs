@@ -11,6 +11,7 @@ mod indices;
 mod lookups;
 mod matrices;
 mod neighbours;
+mod pixels;
 mod ports;
 mod prints;
 mod records;

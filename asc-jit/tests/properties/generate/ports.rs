@@ -218,7 +218,9 @@ impl Generator {
 
     /// Something that needs no barrier, and that some transform looks for.
     pub(super) fn idiom(&mut self) {
-        match self.rng.u32(..35) {
+        match self.rng.u32(..44) {
+            35..41 => self.pixel_arithmetic(),
+            41..44 => self.alternative_stores(),
             0..4 => self.indexed_load(),
             4 | 5 => self.window(),
             6..9 => self.interleaved(),
