@@ -10,6 +10,7 @@ use asc_ir::{
 };
 use cranelift_entity::EntitySet;
 
+use crate::analysis::Scope;
 use crate::backend::{self, Code};
 use crate::frame::Report;
 use crate::reshape::Fusion;
@@ -207,7 +208,10 @@ pub(crate) fn prepare(
             speculate::count_from_zero,
             speculate::derive_steppers,
         ] {
-            kernel = tidied(speculate::rewrite_counted(kernel, rewrite), options);
+            kernel = tidied(
+                speculate::rewrite_counted(kernel, Scope::Block, rewrite),
+                options,
+            );
         }
     }
     if options.choose_elements {
@@ -249,7 +253,15 @@ pub(crate) fn prepare(
         if options.share_counters && has_loop {
             // Spans are free of the clamps that hid these.
             tidy(&mut kernel, options);
-            kernel = speculate::rewrite_counted(kernel, speculate::count_from_zero).0;
+            kernel = speculate::rewrite_counted(kernel, Scope::Block, speculate::count_from_zero).0;
+            if reshape::has_collectives(&kernel.body) {
+                kernel = speculate::rewrite_counted(
+                    kernel,
+                    Scope::Gang(lanes),
+                    speculate::count_from_start,
+                )
+                .0;
+            }
         }
     }
     simplify(&mut kernel, &options.passes);

@@ -11,6 +11,9 @@ use crate::analysis::{Definitions, Divergence, Scope};
 /// Rows shorter than this would leave most lanes idle.
 const SHORTEST_ROW: u64 = 8;
 
+/// So many loads are taken for a loop that has been unrolled.
+const MANY_LOADS: usize = 8;
+
 /// Gangs run along x. Where that would waste lanes or cut a warp in two, the block becomes one row.
 pub struct Layout {
     block: [Value; 3],
@@ -53,11 +56,12 @@ fn set_loops_apart(kernel: &Kernel, definitions: &Definitions, region: &mut Thre
         }
         _ => false,
     };
-    let stretch = region.body[..first].iter().rev();
-    if stretch
-        .take_while(|stmt| !holds(stmt, &Op::is_barrier))
-        .any(|stmt| holds(stmt, &parts_rows))
-    {
+    let stretch = region.body[..first]
+        .iter()
+        .rev()
+        .take_while(|stmt| !holds(stmt, &Op::is_barrier));
+    let own_loads = stretch.clone().filter(|stmt| is_rows_own(&stmt.op)).count();
+    if own_loads >= MANY_LOADS || stretch.clone().any(|stmt| holds(stmt, &parts_rows)) {
         let site = region.body[first].site;
         region.body.insert(
             first,

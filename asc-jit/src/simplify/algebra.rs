@@ -146,12 +146,45 @@ impl Values<'_> {
             And | Or | Min | Max if a == b => Some(a),
             Sub | Xor if a == b => Some(self.constant(ty, 0)),
             Sub => self.cancel(a, b),
+            Add if self.switches.divide => self.gather_small_terms(a, b),
             Or => {
                 let ((x, first), (y, second)) = (self.split(And, a)?, self.split(And, b)?);
                 (x == y).then(|| self.binary_imm(And, x, first | second))
             }
             _ => None,
         }
+    }
+
+    /// `(sum + a) + b` as `sum + (a + b)`, where those are pixels that can be added in 16-bit lanes.
+    fn gather_small_terms(&mut self, outer: Value, b: Value) -> Option<Value> {
+        let Expr::Binary(Add, sum, a) = self.definition(outer)? else {
+            return None;
+        };
+        let [of_outer, of_a, of_b] = [outer, a, b].map(|value| self.facts(value).max);
+        let fits = |most: u64| most <= u16::MAX.into();
+        let pays = self.ty(b).bits() == 32
+            && fits(of_a.saturating_add(of_b))
+            && !fits(of_outer.saturating_add(of_b));
+        (pays && self.is_from_pixel(a) && self.is_from_pixel(b)).then(|| {
+            let small = self.binary(Add, a, b);
+            self.binary(Add, sum, small)
+        })
+    }
+
+    /// Whether a narrow load is among the last few steps to `value`.
+    fn is_from_pixel(&self, value: Value) -> bool {
+        let last_step = |&value: &Value| {
+            let mut last = None;
+            self.definition(value)?.for_each_operand(|operand| {
+                last = self.definition(operand).and(Some(operand)).or(last)
+            });
+            last
+        };
+        let is_pixel =
+            |value| matches!(self.definition(value), Some(Expr::Load(ty, _)) if ty.bits() <= 16);
+        std::iter::successors(Some(value), last_step)
+            .take(8)
+            .any(is_pixel)
     }
 
     /// `a - b` without a term that both have.

@@ -11,6 +11,8 @@ use crate::analysis::Facts;
 const MAX_TRIPS: usize = 32;
 /// The most statements that may be left of one unrolled loop.
 const MAX_STATEMENTS: usize = 400;
+/// The same where each copy gets a constant for its counter, which decides lanes and pairs products.
+const MAX_ALIKE_STATEMENTS: usize = 1000;
 /// The same for a loop around another, whose own overhead is slight.
 const MAX_OUTER_STATEMENTS: usize = 160;
 /// The same where that keeps a local array in variables, or shows the lanes of a butterfly's stages.
@@ -43,6 +45,8 @@ pub(super) fn count(
         MAX_REVEALING_STATEMENTS
     } else if any_stmt(body, &|op| matches!(op, Op::Loop(..))) {
         MAX_OUTER_STATEMENTS
+    } else if counts_alike(values, variables, body) {
+        MAX_ALIKE_STATEMENTS
     } else {
         MAX_STATEMENTS
     };
@@ -73,6 +77,29 @@ pub(super) fn count(
         }
     }
     None
+}
+
+/// Whether a loop has no barrier, and first compares a constant with a variable that starts as one.
+fn counts_alike(values: &Values, variables: &Variables, body: &[Stmt]) -> bool {
+    let starts_constant = |value| match values.definition(value) {
+        Some(Expr::Get(var)) => {
+            matches!(variables.get(var), Content::Known(start) if values.bits(start).is_some())
+        }
+        _ => values.bits(value).is_some(),
+    };
+    let is_constant = |value| match values.definition(value) {
+        Some(Expr::Binary(_, a, b)) => starts_constant(a) && starts_constant(b),
+        _ => starts_constant(value),
+    };
+    let test = body.iter().find_map(|stmt| match stmt.op {
+        Op::Let(_, Expr::Compare(_, a, b)) => Some([a, b]),
+        _ => None,
+    });
+    // A guard would read each copy's index ahead, which costs more than checking it.
+    let may_load_index =
+        |op: &Op| matches!(op, Op::Let(_, Expr::Load(ty, _)) if ty.is_int() && ty.bits() >= 32);
+    test.is_some_and(|operands| operands.into_iter().all(is_constant))
+        && !any_stmt(body, &|op| op.is_barrier() || may_load_index(op))
 }
 
 /// Whether a loop waits at a barrier, and doubles or halves a variable.

@@ -1,7 +1,8 @@
 //! Rewrites the counters of loops, so that threads share them and guards know their ranges.
 
 use asc_ir::{
-    BinaryOp, Builder, CompareOp, Expr, Kernel, Label, Op, Stmt, Value, Var, any_stmt, walk,
+    BinaryOp, Builder, CompareOp, Expr, Kernel, Label, Op, Stmt, Value, Var, WARP_SIZE, any_stmt,
+    walk,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -22,6 +23,7 @@ pub struct Counted<'a> {
 /// nothing. Gives the kernel, and whether it has changed.
 pub fn rewrite_counted(
     kernel: Kernel,
+    scope: Scope,
     rewrite: fn(&mut Builder, Counted) -> Option<()>,
 ) -> (Kernel, bool) {
     fn list(
@@ -63,7 +65,7 @@ pub fn rewrite_counted(
     let kernel = rewrite_regions(kernel, |b, mut region| {
         if any_stmt(&region.body, &|op| matches!(op, Op::Loop(..))) {
             let (divergence, site) = (
-                Divergence::of(&b.kernel, &definitions, &region, Scope::Block),
+                Divergence::of(&b.kernel, &definitions, &region, scope),
                 b.site,
             );
             has_changed |= list(b, &mut region.body, (&definitions, &divergence), rewrite);
@@ -168,6 +170,44 @@ pub fn count_from_zero(b: &mut Builder, counted: Counted) -> Option<()> {
             }
             op => b.push(op),
         });
+    });
+    Some(())
+}
+
+/// Counts trips where each thread starts at a place that it has loaded, or that lies in a row of its own.
+/// The counter then keeps whatever pattern its start has.
+///
+/// ```text
+/// for j in (first..end).step_by(8) { .. }    =>    for k in (0..).step_by(8) { j = first + k; if j >= end { break } .. }
+/// ```
+pub fn count_from_start(b: &mut Builder, counted: Counted) -> Option<()> {
+    let Counted {
+        counter,
+        divergence,
+        ..
+    } = counted;
+    let is_tiles_own = divergence.shape(counter.start).stride() == Some(1) && !counter.is_inclusive;
+    (is_tiles_own
+        && b.kernel
+            .as_constant(counter.step)
+            .is_some_and(|step| (8..WARP_SIZE.into()).contains(&step)))
+    .then_some(())?;
+    let zero = b.constant(b.ty(counter.start), 0);
+    let (ahead, mut so_far) = (b.var(zero), zero);
+    push_loop(b, counted, |b, op| match op {
+        Op::Let(value, _) if value == counter.current => {
+            so_far = b.get(ahead);
+            b.push(Op::Let(
+                value,
+                Expr::Binary(BinaryOp::Add, counter.start, so_far),
+            ));
+        }
+        Op::Set(var, _) if var == counter.var => {
+            b.push(op);
+            let next = b.add(so_far, counter.step);
+            b.set(ahead, next);
+        }
+        op => b.push(op),
     });
     Some(())
 }

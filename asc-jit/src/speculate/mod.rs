@@ -30,7 +30,9 @@ use asc_ir::{Builder, Expr, FaultKind, Kernel, Message, MessageId, Op, Value};
 use rustc_hash::FxHashSet;
 
 pub use assume::copy_of;
-pub use counters::{count_from_zero, derive_steppers, rewrite_counted, share_counter};
+pub use counters::{
+    count_from_start, count_from_zero, derive_steppers, rewrite_counted, share_counter,
+};
 pub use ends::fix_ends;
 pub use induction::{Counter, find_counter};
 pub use loops::{strides_across_block, version_loops};

@@ -208,7 +208,11 @@ impl Model<'_> {
                         )
                     }
                     Expr::Select(..) if !varies || !self.kernel.ty(value).is_float() => {
-                        (if varies { 0.5 } else { 0.4 }, 0.4)
+                        if varies {
+                            (0.5, 0.8)
+                        } else {
+                            (0.4, 0.4)
+                        }
                     }
                     Expr::Atomic(_, pointer, _)
                         if matches!(self.definitions.root(pointer), Root::Memory(_)) =>

@@ -1,7 +1,8 @@
 //! Chooses how many threads of a region run at a time, from its registers and the length of its chains.
 
 use asc_ir::{
-    Expr, Kernel, LOCKSTEP_LANES, Mode, Op, Stmt, Threads, Value, WARP_SIZE, any_stmt, walk,
+    Expr, Kernel, LOCKSTEP_LANES, Mode, Op, Stmt, Threads, Value, WARP_SIZE, any_stmt,
+    statement_count, walk,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,6 +18,9 @@ const SPARE_REGISTERS: u32 = 2;
 const FLOAT_CYCLES: u32 = 4;
 /// The cycles of a chain that is too long for the CPU to start on the next gang's meanwhile.
 const LONG_CHAIN: u32 = 120;
+
+/// The statements that keep the CPU busy for a cycle, as many of them take no instruction.
+const BUSY_STATEMENTS: u32 = 5;
 
 /// How many threads of a region run at a time.
 #[derive(Clone, Copy)]
@@ -71,7 +75,7 @@ impl GangSize {
 
             true if waits_on_itself(kernel, &divergence, &region.body, features.registers) => 4,
             true if pressure(2).min(in_loops(2)) <= features.registers + SPARE_REGISTERS => 2,
-            true if longest_chain(kernel, &region.body) >= LONG_CHAIN => 2,
+            true if has_long_chain(kernel, &region.body) => 2,
             true if options.half_lanes
                 && !plan_halves(Ranges(kernel, definitions), region, &divergence).is_empty() =>
             {
@@ -150,6 +154,13 @@ fn waits_on_itself(
         );
     });
     !verdicts.is_empty() && !verdicts.contains(&false)
+}
+
+/// Whether a gang would spend much of its time waiting. With work enough beside the chain, it would not.
+fn has_long_chain(kernel: &Kernel, body: &[Stmt]) -> bool {
+    let cycles = longest_chain(kernel, body);
+    cycles >= LONG_CHAIN
+        || 2 * cycles >= LONG_CHAIN && statement_count(body) <= (BUSY_STATEMENTS * cycles) as usize
 }
 
 /// The cycles of the longest run of operations that wait for each other, with each loop taken once.

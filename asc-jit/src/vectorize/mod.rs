@@ -238,6 +238,9 @@ impl Vectorizer<'_> {
                 Op::Threads(ref region) if region.body.is_empty() => {}
                 Op::Threads(ref region) => self.region(region),
             }
+            if let Op::Let(value, Expr::Load(_, pointer)) = stmt.op {
+                self.follow_load(value, pointer);
+            }
         }
     }
 

@@ -107,6 +107,22 @@ impl Vectorizer<'_> {
         Some((0..pieces).map(of_piece).collect())
     }
 
+    /// Gives patterns to a word that has just been loaded, if each register's lanes had one address. So the
+    /// tiles of a warp can each follow an index of their own.
+    pub(super) fn follow_load(&mut self, value: Value, pointer: Value) {
+        let ty = self.ty(value);
+        let is_word = matches!(ty, Ty::I32 | Ty::U32) && self.shape(value) == Shape::Varying;
+        let is_shared = |all: Patterns| all.iter().all(Pattern::is_uniform);
+        if is_word && self.is_full(&self.mask) && self.patterns(pointer).is_some_and(is_shared) {
+            let (pieces, lanes) = (self.vector(value), self.b.features().lanes);
+            let of_piece = |&piece: &Reg| {
+                let base = self.b.first_lane(piece);
+                self.pattern(ty, base, 0, (0..lanes).map(|_| 0))
+            };
+            self.held[value].patterns = Some(pieces.iter().map(of_piece).collect());
+        }
+    }
+
     /// The patterns of arithmetic on values that have them.
     pub(super) fn derive_patterns(&mut self, expr: Expr) -> Option<Patterns> {
         let (ty, mut values) = (self.kernel.result_ty(&expr), SmallVec::<[Value; 3]>::new());

@@ -26,6 +26,7 @@ struct Facts<'a> {
     count: u32,
     user: Option<User<'a>>,
     last_position: usize,
+    is_parameter: bool,
     deferred: bool,
 }
 
@@ -95,6 +96,7 @@ impl<'a> Uses<'a> {
         let data = &self.graph.blocks[block];
         for &reg in &data.parameters {
             self.facts[reg].within = data.within;
+            self.facts[reg].is_parameter = true;
         }
         for inst in &data.insts {
             if let Inst::Def(reg, calc) = inst {
@@ -182,7 +184,10 @@ impl<'a> Uses<'a> {
         let root = self.root(reg);
         let facts = &mut self.facts[root];
         facts.user = Some(user);
-        facts.last_position = facts.last_position.max(user.position);
+        // What a loop carries is also read after it, but not by way of the rest of the trip.
+        if !facts.is_parameter || facts.within == self.graph.blocks[user.block].within {
+            facts.last_position = facts.last_position.max(user.position);
+        }
     }
 
     /// Whether one instruction may do the work of both. These pairs form no long chain.
