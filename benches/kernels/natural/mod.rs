@@ -31,6 +31,7 @@ mod t;
 mod u;
 mod v;
 mod w;
+mod x;
 
 pub use case::{Case, Function, Side, Task};
 
@@ -62,6 +63,7 @@ pub const SETS: &[(&str, &[(&str, Make)])] = &[
     ("u", u::CASES),
     ("v", v::CASES),
     ("w", w::CASES),
+    ("x", x::CASES),
 ];
 
 /// Names the first element that is further than `tolerance * (1 + |expected|)` from its match.

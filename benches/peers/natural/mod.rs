@@ -25,3 +25,4 @@ pub mod t;
 pub mod u;
 pub mod v;
 pub mod w;
+pub mod x;
