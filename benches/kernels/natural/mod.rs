@@ -32,6 +32,7 @@ mod u;
 mod v;
 mod w;
 mod x;
+mod y;
 
 pub use case::{Case, Function, Side, Task};
 
@@ -64,6 +65,7 @@ pub const SETS: &[(&str, &[(&str, Make)])] = &[
     ("v", v::CASES),
     ("w", w::CASES),
     ("x", x::CASES),
+    ("y", y::CASES),
 ];
 
 /// Names the first element that is further than `tolerance * (1 + |expected|)` from its match.

@@ -26,3 +26,4 @@ pub mod u;
 pub mod v;
 pub mod w;
 pub mod x;
+pub mod y;
