@@ -33,6 +33,7 @@ mod v;
 mod w;
 mod x;
 mod y;
+mod z;
 
 pub use case::{Case, Function, Side, Task};
 
@@ -66,6 +67,7 @@ pub const SETS: &[(&str, &[(&str, Make)])] = &[
     ("w", w::CASES),
     ("x", x::CASES),
     ("y", y::CASES),
+    ("z", z::CASES),
 ];
 
 /// Names the first element that is further than `tolerance * (1 + |expected|)` from its match.

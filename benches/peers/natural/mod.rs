@@ -27,3 +27,4 @@ pub mod v;
 pub mod w;
 pub mod x;
 pub mod y;
+pub mod z;
