@@ -130,7 +130,9 @@ impl<K, B, A> Bound<K, B, A> {
 
     #[inline]
     pub(crate) fn run(mut self, grid: impl IntoDim3, block: impl IntoDim3) -> Result<(), Error> {
-        let words = self.words();
+        // Filled where they stay, as moving them would copy half a KiB.
+        let mut words = Words::new();
+        (self.push)(&mut self.arguments, &mut words);
         // SAFETY: lowering checks every access against the parameters that `A` describes, and the
         // id tells `A` apart. The words come from the same sealed trait. `self` holds each argument
         // or its borrow until the call returns, and only slices of `Pod` elements are writable.

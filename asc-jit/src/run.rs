@@ -92,23 +92,23 @@ impl Compiled {
                 .iter()
                 .map(|&extent| u64::from(extent))
                 .product::<u64>();
-        let call = |expecting, blocks| {
-            let version = self.version_or_fault(expecting)?;
-            // SAFETY: the caller's promise, and the version suits the buffers.
-            unsafe { self.call(version, launch, blocks, is_alone) }
-        };
         let first = if self.has_small_buffers(launch) {
             Expecting::UsualBlocks
         } else {
             Expecting::Nothing
         };
-        let mut next = blocks.start;
-        while next < blocks.end {
-            let Ended::Declined(left) = call(first, next..blocks.end)? else {
-                break;
+        let (mut expecting, mut part) = (first, blocks.clone());
+        while !part.is_empty() {
+            let version = self.version_or_fault(expecting)?;
+            // SAFETY: the caller's promise, and the version suits the buffers.
+            (expecting, part) = match unsafe { self.call(version, launch, part.clone(), is_alone) }?
+            {
+                Ended::Done => (first, part.end..blocks.end),
+                Ended::Declined(left) => (
+                    Expecting::SmallBuffers,
+                    part.end - left..part.end - left + 1,
+                ),
             };
-            next = blocks.end - left + 1;
-            call(Expecting::SmallBuffers, next - 1..next)?;
         }
         Ok(())
     }

@@ -88,21 +88,25 @@ impl Compiled {
     /// The arguments must be valid for this kernel, as for [`Compiled::run`].
     #[inline]
     pub unsafe fn with_fields<T>(&self, launch: &Launch, f: impl FnOnce(&Launch) -> T) -> T {
-        if self.kernel.integer_fields.is_empty() {
-            return f(launch);
-        }
-        let mut args = SmallVec::<[u64; 64]>::from_slice(&launch.args[..self.kernel.params.len()]);
-        for &(word, offset, ty) in &self.kernel.integer_fields {
-            let field =
-                std::ptr::with_exposed_provenance::<u8>((args[word as usize] + offset) as usize);
-            let mut bytes = [0; 8];
-            // SAFETY: it lies in an argument that nothing changes during the launch, and is initialised.
-            unsafe { field.copy_to_nonoverlapping(bytes.as_mut_ptr(), ty.bytes() as usize) };
-            args.push(u64::from_le_bytes(bytes));
-        }
-        f(&Launch {
-            args: &args,
-            ..*launch
+        let (mut args, extended);
+        f(if self.kernel.integer_fields.is_empty() {
+            launch
+        } else {
+            args = SmallVec::<[u64; 64]>::from_slice(&launch.args[..self.kernel.params.len()]);
+            for &(word, offset, ty) in &self.kernel.integer_fields {
+                let field = std::ptr::with_exposed_provenance::<u8>(
+                    (args[word as usize] + offset) as usize,
+                );
+                let mut bytes = [0; 8];
+                // SAFETY: it lies in an argument that nothing changes during the launch, and is initialised.
+                unsafe { field.copy_to_nonoverlapping(bytes.as_mut_ptr(), ty.bytes() as usize) };
+                args.push(u64::from_le_bytes(bytes));
+            }
+            extended = Launch {
+                args: &args,
+                ..*launch
+            };
+            &extended
         })
     }
 

@@ -97,7 +97,7 @@ pub fn explain(
     let _mode = DefaultMode::set();
     let block = limits::block(block.extents(), source.max_threads);
     let shapes = block.and_then(|block| limits::grid(grid.extents()).map(|grid| [grid, block]));
-    let shapes = shapes.map_err(|message| source.fault(FaultKind::InvalidLaunch, message));
+    let shapes = shapes.map_err(|message| source.fault(FaultKind::InvalidLaunch, message.into()));
     let explained = shapes.and_then(|shapes| code::explain(source, shapes, settings.shared_bytes));
     explained.map_err(|fault| Error::new(source.name, fault))
 }
@@ -124,7 +124,8 @@ unsafe fn launch_extents(
         };
     }
     let failed = |fault| Error::new(source.name, fault);
-    let invalid = |message| failed(source.fault(FaultKind::InvalidLaunch, message));
+    let invalid =
+        |message: Box<str>| failed(source.fault(FaultKind::InvalidLaunch, message.into()));
     let block = or_fail!(limits::block(block, source.max_threads), invalid);
     let grid = or_fail!(limits::grid(grid), invalid);
     let blocks = grid[0] as u64 * grid[1] as u64 * grid[2] as u64;

@@ -8,24 +8,24 @@ const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
 
 /// A grid may be empty.
 #[inline]
-pub(crate) fn grid(extents: Extents) -> Result<[u32; 3], String> {
+pub(crate) fn grid(extents: Extents) -> Result<[u32; 3], Box<str>> {
     narrow("grid", extents, 0, MAX_GRID)
 }
 
 #[inline]
-pub(crate) fn block(extents: Extents, bound: u64) -> Result<[u32; 3], String> {
+pub(crate) fn block(extents: Extents, bound: u64) -> Result<[u32; 3], Box<str>> {
     if bound == 0 || bound > MAX_THREADS as u64 {
-        return Err(format!(
+        return Err(refusal(format_args!(
             "the launch bound is {bound}, but must be from 1 to {MAX_THREADS}"
-        ));
+        )));
     }
     // Any sensible extent passes here, so that its message is the one about the launch bound.
     let [x, y, z] = narrow("block", extents, 1, [UNREPRESENTABLE - 1; 3])?;
     let threads = x as u128 * y as u128 * z as u128;
     if threads > bound as u128 {
-        return Err(format!(
+        return Err(refusal(format_args!(
             "a block of ({x}, {y}, {z}) has {threads} threads, but the launch bound is {bound}"
-        ));
+        )));
     }
     Ok([x, y, z])
 }
@@ -56,7 +56,7 @@ pub(crate) fn block_memory(fixed: u64, dynamic: usize) -> Result<u32, String> {
 }
 
 #[inline]
-fn narrow(what: &str, extents: Extents, least: u32, most: [u32; 3]) -> Result<[u32; 3], String> {
+fn narrow(what: &str, extents: Extents, least: u32, most: [u32; 3]) -> Result<[u32; 3], Box<str>> {
     // An iterator here would double the cost of a launch in an unoptimised build.
     let mut axis = 0;
     while axis < 3 {
@@ -69,7 +69,7 @@ fn narrow(what: &str, extents: Extents, least: u32, most: [u32; 3]) -> Result<[u
 }
 
 #[cold]
-fn bad_extent(what: &str, axis: usize, extent: i128, most: u32) -> String {
+fn bad_extent(what: &str, axis: usize, extent: i128, most: u32) -> Box<str> {
     let reason = match extent {
         ..0 => "is negative".into(),
         0 => format!("leaves the {what} empty"),
@@ -80,5 +80,11 @@ fn bad_extent(what: &str, axis: usize, extent: i128, most: u32) -> String {
         _ => format!("is above the limit of {most}"),
     };
     let axis = ["x", "y", "z"][axis];
-    format!("the {what}'s {axis} extent, {extent}, {reason}")
+    format!("the {what}'s {axis} extent, {extent}, {reason}").into()
+}
+
+/// Out of line, and small enough for registers, so that a shape that passes is never put in memory.
+#[cold]
+fn refusal(text: std::fmt::Arguments) -> Box<str> {
+    text.to_string().into()
 }

@@ -1,6 +1,6 @@
 //! What defines each value, and what that alone tells about it.
 
-use asc_ir::{BinaryOp, Expr, Kernel, Memory, Op, Stmt, Threads, Value, Var};
+use asc_ir::{BinaryOp, Expr, Kernel, Memory, Op, Stmt, Threads, Value, Var, walk};
 use cranelift_entity::SecondaryMap;
 
 use super::{Extents, Facts};
@@ -32,12 +32,27 @@ pub struct Definitions {
     uses: SecondaryMap<Value, u32>,
     /// What each variable is first set to, and whether it is later set to anything but a sum with a constant.
     starts: SecondaryMap<Var, Option<(Value, bool)>>,
+    /// If variables are followed: how many writes to each are still ahead, and what holds of the others.
+    contents: SecondaryMap<Var, (u32, Option<Facts>)>,
 }
 
 impl Definitions {
     pub fn of(kernel: &Kernel) -> Self {
         let mut definitions = Definitions::default();
         definitions.values.resize(kernel.value_count());
+        definitions.add(kernel, &kernel.body, None);
+        definitions
+    }
+
+    /// For a kernel that will not change again. A variable that is read after its last write then has
+    /// the facts that all those writes share.
+    pub fn of_final(kernel: &Kernel) -> Self {
+        let mut definitions = Definitions::default();
+        definitions.values.resize(kernel.value_count());
+        walk(&kernel.body, &mut |stmt| match stmt.op {
+            Op::Set(var, _) if kernel.vars[var].is_int() => definitions.contents[var].0 += 1,
+            _ => {}
+        });
         definitions.add(kernel, &kernel.body, None);
         definitions
     }
@@ -50,10 +65,19 @@ impl Definitions {
             match op {
                 &Op::Let(value, expr) => {
                     let operand = |operand| self.facts(kernel, operand);
-                    let facts = Facts::of(kernel, expr, extents.unwrap_or_default(), operand);
+                    let facts = match expr {
+                        Expr::Get(var) if let (0, Some(facts)) = self.contents[var] => facts,
+                        _ => Facts::of(kernel, expr, extents.unwrap_or_default(), operand),
+                    };
                     self.values[value] = Some((expr, facts));
                 }
                 &Op::Set(var, value) => {
+                    if let (ahead @ 1.., earlier) = self.contents[var] {
+                        let facts = self.facts(kernel, value);
+                        let either = earlier
+                            .map_or(facts, |earlier| earlier.or_signed(facts, kernel.vars[var]));
+                        self.contents[var] = (ahead - 1, Some(either));
+                    }
                     let steps = matches!(self.get(value), Some(Expr::Binary(BinaryOp::Add, _, by)) if kernel.as_constant(by).is_some());
                     let (start, jumps) = self.starts[var].get_or_insert((value, false));
                     *jumps |= *start != value && !steps;

@@ -28,6 +28,12 @@ impl Facts {
             .unwrap_or((low, high))
     }
 
+    /// What holds of a `ty` if either does, read as signed too.
+    pub fn or_signed(self, other: Facts, ty: Ty) -> Facts {
+        let (a, b) = (self.signed_limits(ty), other.signed_limits(ty));
+        self.or(other).with_signed(ty, (a.0.min(b.0), a.1.max(b.1)))
+    }
+
     /// What follows if the bits of a `ty`, read as signed, are also within these limits.
     pub fn with_signed(self, ty: Ty, (low, high): Limits) -> Facts {
         let known = self.signed_limits(ty);

@@ -32,11 +32,9 @@ const LARGEST_REGION: usize = 4000;
 /// Each store of a masked copy is a branch, and register allocation slows faster than those grow.
 const MOST_STORES: usize = 64;
 /// In a shorter row, a test for each gang costs no more than a guard does.
-const SHORTEST_ROW: u64 = 64;
-
+const SHORTEST_ROW: u32 = 64;
 /// With more tests than this, a guard pays even there.
 const FEWEST_TESTS: usize = 3;
-
 /// The threads at an edge that may run one at a time, before it is taken for a wide one.
 const WIDEST_EDGE: u32 = 4;
 
@@ -147,6 +145,8 @@ impl Row {
         region: &Threads,
         is_fused: bool,
     ) -> Option<(Threads, Tests)> {
+        // A row of one gang would spend more on its guard than on its tests.
+        (is_fused || self.widest > WARP_SIZE).then_some(())?;
         let mut stores = 0;
         walk(&region.body, &mut |stmt| {
             stores += usize::from(matches!(stmt.op, Op::Store(..)))
@@ -198,8 +198,8 @@ impl Row {
         );
         assumptions.apply(&mut fast.body);
 
-        let is_long = u64::from(self.widest) >= SHORTEST_ROW
-            || any_stmt(&fast.body, &|op| matches!(op, Op::Loop(..)));
+        let is_long =
+            self.widest >= SHORTEST_ROW || any_stmt(&fast.body, &|op| matches!(op, Op::Loop(..)));
         let pays = is_fused
             || assumptions.gains.bends > 0
             || assumptions.gains.tests > if is_long { 0 } else { FEWEST_TESTS };

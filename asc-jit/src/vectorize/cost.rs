@@ -17,6 +17,8 @@ const NESTED: (f32, f32) = (4.0, 1.15);
 /// The cycles that one thread loses to a branch on its data.
 const MISPREDICTION: f32 = 6.0;
 
+/// How often a gang needs the arms of a branch on data that lies within another, in a loop that searches.
+const INNER_ARMS: f32 = 0.25;
 /// The cycles that one thread waits on a trip whose load decides the next trip's address.
 const CHASE: f32 = 12.0;
 /// The cycles of one lane's atomic in the frame, where its staged operands wait for earlier stores.
@@ -111,6 +113,7 @@ struct Model<'a> {
     from_data: FxHashSet<Value>,
     loaded: Vec<Place>,
     is_in_loop: bool,
+    is_in_data_branch: bool,
 }
 
 impl Model<'_> {
@@ -133,6 +136,7 @@ impl Model<'_> {
             from_data,
             loaded: Vec::new(),
             is_in_loop: false,
+            is_in_data_branch: false,
         }
         .list(&region.body)
     }
@@ -233,7 +237,10 @@ impl Model<'_> {
                 ref otherwise,
                 ..
             } => {
+                let is_nested = self.is_in_data_branch;
+                self.is_in_data_branch |= from_data;
                 let (first, second) = (self.list(then), self.list(otherwise));
+                self.is_in_data_branch = is_nested;
                 self.loaded.clear();
                 let is_exit = final_break(then).is_some();
                 let surprise = if from_data && !is_exit {
@@ -242,7 +249,12 @@ impl Model<'_> {
                     0.5
                 };
                 (
-                    1.0 + first.gang + second.gang,
+                    1.0 + (first.gang + second.gang)
+                        * if from_data && is_nested && self.is_in_loop {
+                            INNER_ARMS
+                        } else {
+                            1.0
+                        },
                     surprise + (first.thread + second.thread) * if from_data { 0.5 } else { 1.0 },
                 )
             }

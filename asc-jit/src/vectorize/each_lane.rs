@@ -128,7 +128,15 @@ impl Vectorizer<'_> {
                 None
             }
             None => {
-                let (row, pieces) = (self.staging_row(staged.used), self.vector(value));
+                // Code that seldom runs should not keep vectors alive that the rest has no use for.
+                let pieces = match self.b.is_cold()
+                    && self.has_whole_patterns(value)
+                    && matches!(self.ty(value), Ty::I32 | Ty::U32)
+                {
+                    true => self.pieces_of_patterns(value),
+                    false => self.vector(value),
+                };
+                let row = self.staging_row(staged.used);
                 staged.used += 1;
                 self.put_row(row, &pieces);
                 Some(row)

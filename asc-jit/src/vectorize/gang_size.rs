@@ -70,17 +70,17 @@ impl GangSize {
         // chain of operations.
         let in_loops =
             |copies| loop_pressure(kernel, &divergence, &region.body, copies).unwrap_or(u32::MAX);
+        let has_halves = || {
+            options.half_lanes
+                && !plan_halves(Ranges(kernel, definitions), region, &divergence).is_empty()
+        };
         let registers = match options.interleave {
             true if pressure(4).min(in_loops(4)) + SPARE_REGISTERS <= features.registers => 4,
 
             true if waits_on_itself(kernel, &divergence, &region.body, features.registers) => 4,
             true if pressure(2).min(in_loops(2)) <= features.registers + SPARE_REGISTERS => 2,
             true if has_long_chain(kernel, &region.body) => 2,
-            true if options.half_lanes
-                && !plan_halves(Ranges(kernel, definitions), region, &divergence).is_empty() =>
-            {
-                2
-            }
+            true if has_halves() => 2,
             _ => 1,
         };
         let side_by_side = (registers * features.lanes).min(WARP_SIZE);

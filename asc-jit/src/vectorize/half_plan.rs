@@ -148,7 +148,7 @@ pub fn plan_halves(ranges: Ranges, region: &Threads, divergence: &Divergence) ->
         ops.push(&stmt.op);
         if let Op::Let(value, expr) = stmt.op
             && divergence.shape(value) == Shape::Varying
-            && (matches!(expr, Expr::Load(..))
+            && (matches!(expr, Expr::Load(..) | Expr::Get(_))
                 || expr.any_operand(|operand| data.contains(&operand)))
         {
             data.insert(value);

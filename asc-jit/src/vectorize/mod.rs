@@ -86,7 +86,10 @@ pub fn vectorize(
         b,
         kernel,
         options,
-        definitions: Definitions::of(kernel),
+        definitions: match options.passes.ranges {
+            true => Definitions::of_final(kernel),
+            false => Definitions::of(kernel),
+        },
         numbers: OnceCell::new(),
         plan,
         frame,

@@ -330,6 +330,19 @@ impl Vectorizer<'_> {
         })
     }
 
+    /// The registers of a 32-bit integer, from its patterns alone.
+    pub(super) fn pieces_of_patterns(&mut self, value: Value) -> Pieces {
+        let patterns = self.patterns(value).expect("it has them");
+        let piece = |pattern: &Pattern| {
+            let (base, offsets) = (
+                self.b.splat(pattern.base),
+                self.b.table(Elem::I32, pattern.offsets.iter().copied()),
+            );
+            self.b.binary(Binary::Add, base, offsets)
+        };
+        patterns.iter().map(piece).collect()
+    }
+
     /// The registers of a value whose lanes are constants, or the same throughout each register.
     pub(super) fn plain_pieces(&mut self, ty: Ty, patterns: &[Pattern]) -> Option<Pieces> {
         let is_plain = |pattern: &Pattern| pattern.is_constant() || pattern.is_uniform();

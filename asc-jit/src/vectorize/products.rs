@@ -4,7 +4,7 @@ use asc_ir::{BinaryOp, Expr, Value};
 
 use super::shuffles::{Source, pick_bytes};
 use super::{Pieces, Vectorizer};
-use crate::lanes::{Binary, Builder, Calc, Reg};
+use crate::lanes::{Binary, Builder, Calc, Reg, Shift, Unary};
 
 impl Vectorizer<'_> {
     /// Whether a 32-bit integer is its low half, extended with its sign.
@@ -53,10 +53,13 @@ impl Vectorizer<'_> {
             let is_reused = self.definitions.uses(low) > 1 && self.definitions.uses(high) > 1;
             let is_fixed = self.is_uniform(low) && self.is_uniform(high);
             let (low, high) = (self.vector(low), self.vector(high));
-            let pair = self.build(low.len(), |b, piece| halves(b, low[piece], high[piece]));
             // Putting two values side by side must cost less than the multiplication that it saves.
-            let is_one_step =
-                !matches!(self.b.calc_of(pair[0]), Some(Calc::Binary(Binary::Or, ..)));
+            let mut is_one_step = true;
+            let pair = self.build(low.len(), |b, piece| {
+                let (pair, is_cheap) = halves(b, low[piece], high[piece]);
+                is_one_step &= is_cheap;
+                pair
+            });
             pairs.push(Some(pair).filter(|_| is_reused || is_fixed || is_one_step)?);
         }
         let both = self.zip(Binary::MulAddHalves, &pairs[0], &pairs[1]);
@@ -65,13 +68,28 @@ impl Vectorizer<'_> {
     }
 }
 
-/// The low half of each lane of `low`, and above it that of `high`.
-fn halves(b: &mut Builder, low: Reg, high: Reg) -> Reg {
+/// The low half of each lane of `low`, and above it that of `high`, and whether one shuffle gave them.
+fn halves(b: &mut Builder, low: Reg, high: Reg) -> (Reg, bool) {
+    // Bytes with signs are moved first, and then extended together.
+    let top_byte_of = |reg| match b.calc_of(reg) {
+        Some(&Calc::Shift(Shift::RightSigned, word, by)) if b.is_all(by, 24) => Some(word),
+        _ => None,
+    };
+    let words = top_byte_of(low).zip(top_byte_of(high));
     let byte = |at: u32| -> Source {
+        let ((low, high), byte) = words.map_or(((low, high), at % 2), |words| (words, 3));
         Some((
             if at % 4 < 2 { low } else { high },
-            (at % 16 / 4 * 4 + at % 2) as u8,
+            (at % 16 / 4 * 4 + byte) as u8,
         ))
     };
-    pick_bytes(b, &Vec::from_iter((0..4 * b.features().lanes).map(byte)))
+    let picked = pick_bytes(b, &Vec::from_iter((0..4 * b.features().lanes).map(byte)));
+    let is_one_step = !matches!(b.calc_of(picked), Some(Calc::Binary(Binary::Or, ..)));
+    match words {
+        Some(_) => (
+            b.unary(Unary::ShiftHalves(Shift::RightSigned, 8), picked),
+            is_one_step,
+        ),
+        None => (picked, is_one_step),
+    }
 }

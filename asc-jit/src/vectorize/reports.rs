@@ -2,12 +2,16 @@
 
 use std::mem::offset_of;
 
-use asc_ir::{CompareOp, Expr, FaultKind, MessageId, Mode, Site, Ty, Value};
+use asc_ir::{BinaryOp, CompareOp, Expr, FaultKind, MessageId, Mode, Site, Ty, Value};
 
+use super::arithmetic::binary;
 use super::{Note, Vectorizer};
 use crate::analysis::signed_stride;
 use crate::frame::{GANG_BYTES, Header, Report, status};
-use crate::lanes::{Address, Binary, Cold, Compare, Flow, Inst, Reg, Storage};
+use crate::lanes::{Address, Binary, Cold, Compare, Conversion, Elem, Flow, Inst, Reg, Storage};
+
+/// The farthest apart that lanes may be for a test of their ends alone.
+const FARTHEST: u64 = 1 << 24;
 
 impl Vectorizer<'_> {
     pub(super) fn check(
@@ -77,25 +81,67 @@ impl Vectorizer<'_> {
         };
         let ty = Some(self.ty(index))
             .filter(|ty| matches!(ty, Ty::U32 | Ty::U64) && self.is_uniform(length))?;
-        let stride = Some(signed_stride(ty, self.shape(index).stride()?))
-            .filter(|stride| stride.unsigned_abs() < 1 << 24)?;
-        let span = stride * i64::from(self.gang().lanes - 1);
-        let (first, length) = (self.scalar(index), self.scalar(length));
-        let lowest = self.b.binary_imm(Binary::Add, first, span.min(0) as u64);
-        let (span, zero) = (
-            self.b.like(length, span.unsigned_abs()),
-            self.b.like(length, 0),
+        let length = self.scalar(length);
+        let Some(stride) = self.shape(index).stride() else {
+            return self.pattern_is_below(index, length);
+        };
+        let stride =
+            Some(signed_stride(ty, stride)).filter(|stride| stride.unsigned_abs() < FARTHEST)?;
+        let (span, first) = (
+            stride * i64::from(self.gang().lanes - 1),
+            self.scalar(index),
         );
+        let lowest = self.b.binary_imm(Binary::Add, first, span.min(0) as u64);
+        let (fits, follows) = (
+            self.range_is_below(lowest, span.unsigned_abs(), length),
+            self.follows(index),
+        );
+        Some(self.b.and(fits, follows))
+    }
+
+    /// The same for an index with a pattern, if all lanes are on and so its ends are real ones.
+    fn pattern_is_below(&mut self, index: Value, length: Reg) -> Option<Reg> {
+        // An index that was widened is the same either way, where it stays below 2^31.
+        let (index, limit) = match self.definitions.get(index) {
+            Some(Expr::Cast(Ty::U64, narrow)) if matches!(self.ty(narrow), Ty::I32 | Ty::U32) => {
+                (narrow, 1 << 31)
+            }
+            _ => (index, u64::MAX),
+        };
+        let (ty, patterns) = (
+            self.ty(index),
+            self.patterns(index).filter(|_| self.is_full(&self.mask))?,
+        );
+        let (limit, mut all_pass) = (self.b.like(length, limit), self.b.i32(1));
+        let length = binary(&mut self.b, BinaryOp::Min, Ty::U64, length, limit);
+        for run in patterns.chunk_by(|a, b| a.base == b.base) {
+            let first = run[0].offsets[0];
+            let offsets = run.iter().flat_map(|pattern| &pattern.offsets);
+            let steps = offsets.map(|offset| signed_stride(ty, offset.wrapping_sub(first)));
+            let (least, most) = (steps.clone().min()?, steps.max()?);
+            (most.abs_diff(least) < FARTHEST && run.iter().all(|pattern| !pattern.is_partial))
+                .then_some(())?;
+            let mut lowest =
+                self.b
+                    .binary_imm(Binary::Add, run[0].base, first.wrapping_add(least as u64));
+            if self.b.ty(lowest) != self.b.ty(length) {
+                lowest = self.b.convert(Conversion::ZeroExtend, Elem::I64, lowest);
+            }
+            let fits = self.range_is_below(lowest, most.abs_diff(least), length);
+            all_pass = self.b.and(all_pass, fits);
+        }
+        Some(all_pass)
+    }
+
+    /// Whether all of `lowest..=lowest + span` is below `length`, without wrapping.
+    fn range_is_below(&mut self, lowest: Reg, span: u64, length: Reg) -> Reg {
+        let (span, zero) = (self.b.like(length, span), self.b.like(length, 0));
         let (is_short, room) = (
             self.b.compare(Compare::Below, length, span),
             self.b.binary(Binary::Sub, length, span),
         );
         let room = self.b.select(is_short, zero, room);
-        let (fits, follows) = (
-            self.b.compare(Compare::Below, lowest, room),
-            self.follows(index),
-        );
-        Some(self.b.and(fits, follows))
+        self.b.compare(Compare::Below, lowest, room)
     }
 
     pub(super) fn print(&mut self, message: MessageId, args: &[Value], site: Site) {

@@ -61,7 +61,8 @@ fn permute_each(b: &mut Builder, lanes: &[Source]) -> Reg {
 }
 
 /// Where a byte of this segment came from before it was moved, so that moves in a row become one.
-fn trace(b: &Builder, source: Source, segment: usize) -> Source {
+/// `may_part` also follows it to one of the two vectors of a shuffle.
+fn trace(b: &Builder, source: Source, segment: usize, may_part: bool) -> Source {
     let (vector, at) = source?;
     let (word, byte) = (segment * SEGMENT_BYTES / 4 + usize::from(at / 4), at % 4);
     let earlier = match b.calc_of(vector) {
@@ -74,20 +75,36 @@ fn trace(b: &Builder, source: Source, segment: usize) -> Source {
             };
             (index != 0x80).then_some((from, index as u8))
         }
-        Some(&Calc::Shuffle(first, second, lanes)) => {
+        Some(&Calc::Shuffle(first, second, lanes)) if may_part => {
             let lane = lanes[usize::from(at / 4)];
             Some((if lane < 4 { first } else { second }, lane % 4 * 4 + byte))
         }
-        Some(&Calc::Shift(Shift::RightSigned, from, by))
+        Some(&Calc::Shift(op, from, by))
             if let Some(by @ (8 | 16 | 24)) =
                 b.program.splat_constant(by).filter(|_| !b.ty(by).vector)
-                && u64::from(byte) + by / 8 < 4 =>
+                && b.ty(from).elem == Elem::I32 =>
         {
-            Some((from, at + by as u8 / 8))
+            let moved = if op == Shift::Left {
+                byte.wrapping_sub(by as u8 / 8)
+            } else {
+                byte + by as u8 / 8
+            };
+            if moved >= 4 && op == Shift::RightSigned {
+                return source;
+            }
+            (moved < 4).then(|| (from, at - byte + moved))
         }
+        Some(&Calc::Binary(Binary::And, from, kept)) if b.ty(from).elem == Elem::I32 => match b
+            .constant_lane(kept, word)
+            .map(|bits| bits >> (8 * byte) & 0xFF)
+        {
+            Some(0) => None,
+            Some(0xFF) => Some((from, at)),
+            _ => return source,
+        },
         _ => return source,
     };
-    trace(b, earlier, segment)
+    trace(b, earlier, segment, may_part)
 }
 
 /// An `I32` vector of these bytes. One without a source is zero if its 32-bit lane has any that do.
@@ -97,22 +114,25 @@ pub fn pick_bytes(b: &mut Builder, bytes: &[Source]) -> Reg {
             .iter()
             .map(|source| source.map(|(vector, at)| (b.bitcast(Elem::I32, vector), at))),
     );
-    let traced = Vec::from_iter(
-        (0..)
-            .zip(&direct)
-            .map(|(at, source)| trace(b, *source, at / SEGMENT_BYTES)),
-    );
+    let traced = [true, false].map(|may_part| {
+        let sources = direct.iter().enumerate();
+        Vec::from_iter(sources.map(|(at, source)| trace(b, *source, at / SEGMENT_BYTES, may_part)))
+    });
     let is_wanted = |word: &[Source]| word.iter().any(Option::is_some);
     // A lane that turns out to be all zeros must not pass for one that nobody wants.
-    let keeps_lanes = direct
-        .chunks(4)
-        .zip(traced.chunks(4))
-        .all(|(old, new)| is_wanted(old) == is_wanted(new));
-    let bytes = if keeps_lanes && vectors_of(&traced).len() <= vectors_of(&direct).len() {
-        traced
-    } else {
-        direct
+    let keeps_lanes = |bytes: &&Vec<Source>| {
+        bytes
+            .chunks(4)
+            .map(is_wanted)
+            .eq(direct.chunks(4).map(is_wanted))
     };
+    let shortest = traced
+        .iter()
+        .filter(keeps_lanes)
+        .chain([&direct])
+        .min_by_key(|bytes| vectors_of(bytes).len());
+    let bytes = shortest.unwrap_or(&direct);
+
     let whole_word = |word: &[Source]| {
         let follows = |(source, step): (&Source, u8)| {
             *source == word[0].map(|(vector, at)| (vector, at / 4 * 4 + step))
@@ -130,7 +150,7 @@ pub fn pick_bytes(b: &mut Builder, bytes: &[Source]) -> Reg {
         _ if bytes.iter().all(Option::is_none) => b.constant(Type::MASK, 0),
         Some(words) => pick_words(b, &words),
         None => {
-            let parts = vectors_of(&bytes).into_iter().map(|vector| {
+            let parts = vectors_of(bytes).into_iter().map(|vector| {
                 let index = |source: &Source| {
                     source
                         .filter(|source| source.0 == vector)

@@ -186,7 +186,10 @@ impl Vectorizer<'_> {
             Expr::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl, a, b) => {
                 is_wide && is_cheap(a) && is_cheap(b)
             }
-            Expr::Compare(_, a, b) => self.shape(a) != Shape::Varying && self.is_uniform(b),
+            Expr::Compare(_, a, b) => {
+                (self.shape(a) != Shape::Varying || self.held[a].patterns.is_some())
+                    && self.is_uniform(b)
+            }
             _ => false,
         }
     }

@@ -92,28 +92,31 @@ impl Versions {
         launch: &Launch,
         run: impl FnOnce(&Compiled) -> T,
     ) -> T {
-        if let Some(code) = self.tailored_to(launch) {
-            return run(code);
-        }
-        match *POLICY {
-            Policy::WhenItPays if habits.count(&self.general, launch) => {
-                let start = Instant::now();
-                let outcome = run(&self.general);
-                if let Some(sizes) = habits.weigh(launch, start.elapsed(), self.compile_time) {
-                    self.order(sizes);
-                }
-                outcome
+        let (code, start) = match self.tailored_to(launch) {
+            Some(code) => (code, None),
+            None if *POLICY == Policy::AtOnce => (self.tailor_now(launch), None),
+            None => {
+                let is_timed = *POLICY == Policy::WhenItPays && habits.count(&self.general, launch);
+                (&self.general, is_timed.then(Instant::now))
             }
-            Policy::AtOnce => {
-                if let Some(compiler) = self.order(self.general.sizes(launch))
-                    && let Err(panic) = compiler.join()
-                {
-                    std::panic::resume_unwind(panic);
-                }
-                run(self.tailored_to(launch).unwrap_or(&self.general))
-            }
-            _ => run(&self.general),
+        };
+        let outcome = run(code);
+        if let Some(start) = start
+            && let Some(sizes) = habits.weigh(launch, start.elapsed(), self.compile_time)
+        {
+            self.order(sizes);
         }
+        outcome
+    }
+
+    #[cold]
+    fn tailor_now(self: &Arc<Self>, launch: &Launch) -> &Compiled {
+        if let Some(compiler) = self.order(self.general.sizes(launch))
+            && let Err(panic) = compiler.join()
+        {
+            std::panic::resume_unwind(panic);
+        }
+        self.tailored_to(launch).unwrap_or(&self.general)
     }
 
     #[inline]

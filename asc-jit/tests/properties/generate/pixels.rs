@@ -21,6 +21,18 @@ impl Generator {
                 let pixel = g.read_field(image, at, ahead as u32 % stride);
                 g.b.cast(ty, pixel)
             }));
+            if g.one_in(3) {
+                let pixel = g.constant(ty);
+                let (padded, at) = (g.b.var(pixel), g.b.binary_imm(BinaryOp::Add, item, 1));
+                let spread = g.spread();
+                let load = |g: &mut Self| {
+                    let pixel = g.read_field(image, at, 0);
+                    let pixel = g.b.cast(ty, pixel);
+                    g.b.set(padded, pixel);
+                };
+                g.fork(spread, load, |_| {});
+                values.push(g.b.get(padded));
+            }
             for _ in 0..g.rng.u32(3..14) {
                 let next = g.pixel_step(&values);
                 values.push(next);

@@ -37,9 +37,10 @@ pub(super) fn port(mut rng: Rng) -> Generator {
             g.idioms();
         }
         if g.one_in(if rounds == 0 || extents[1] > 1 { 2 } else { 10 }) {
-            let own = match g.rng.bool() {
-                true => g.load(Ty::U32, Spread::Varying),
-                false => g.sum_of_a_row(),
+            let own = match g.rng.u32(..3) {
+                0 => g.load(Ty::U32, Spread::Varying),
+                1 => g.sum_of_a_row(),
+                _ => g.sum_of_a_tile(),
             };
             let other = if g.rng.bool() {
                 g.collective(own)
@@ -165,6 +166,48 @@ impl Generator {
                 _ => self.idiom(),
             }
         }
+    }
+
+    /// A sum over elements that each tile of a warp finds through a table. Its last may lie outside.
+    fn sum_of_a_tile(&mut self) -> Value {
+        let (width, ty) = (self.pick(&[4, 8, 8, 16]), self.pick(&[Ty::U32, Ty::I32]));
+        let table = self.new_buffer(ty, self.scope.items.div_ceil(width), false);
+        let (len, step) = (
+            64 + 3 * width - self.pick(&[0, 0, 0, 0, 0, 1, width]),
+            self.pick(&[1, 1, 1, u32::MAX]),
+        );
+        let elements = self.new_buffer(Ty::U32, len, false);
+        let [tile, place] = [BinaryOp::Div, BinaryOp::Rem]
+            .map(|op| self.b.binary_imm(op, self.scope.item, width.into()));
+        let pointer = self.checked(table, tile);
+        let (entry, place) = (self.b.load(ty, pointer), self.b.cast(ty, place));
+        let (start, place) = (
+            self.b.binary_imm(BinaryOp::And, entry, 63),
+            self.b.binary_imm(BinaryOp::Mul, place, step.into()),
+        );
+        let start = self.b.binary_imm(
+            BinaryOp::Add,
+            start,
+            if step == 1 { 0 } else { (width - 1).into() },
+        );
+        let (first, sum) = (self.b.add(start, place), self.new_sum(Ty::U32));
+        let (end, step) = (
+            self.b
+                .binary_imm(BinaryOp::Add, start, (2 * width + 1).into()),
+            self.b.constant(ty, width.into()),
+        );
+        let add = |g: &mut Self, index| {
+            let pointer = g.checked(elements, index);
+            let (old, element) = (g.b.get(sum), g.b.load(Ty::U32, pointer));
+            let new = g.b.add(old, element);
+            g.b.set(sum, new);
+        };
+        add(self, first);
+        let holds = |index| Expr::Compare(CompareOp::Lt, index, end);
+        self.stepping_loop(first, holds, (BinaryOp::Add, step), |g, _, index| {
+            add(g, index)
+        });
+        self.b.get(sum)
     }
 
     /// A sum whose count of terms differs from one row of the block to the next.

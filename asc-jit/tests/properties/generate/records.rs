@@ -214,18 +214,29 @@ impl Generator {
         );
         let item = self.scope.typed_item;
         let factors = [0, 1].map(|side| {
-            let narrow = self.pick(&[I8, I8, U8, U8, I16, I16, U16]);
+            let narrow = self.pick(&[I8, I8, U8, U8, I16, I16, U16, U32, U32]);
             let (count, record) = match side == 1 && self.rng.bool() {
                 true => (1, self.b.u32(0)),
                 false => (self.scope.items, item),
             };
             (self.buffer_records(narrow, terms, count, false), record)
         });
+        let in_word = self.pick(&[I8, I8, U8]);
         let (has_constants, bias) = (self.one_in(4), self.pick(&[0, 0, 0, 128]));
         let mut sum = self.rng.bool().then(|| self.value(ty, Spread::Varying));
         for term in 0..terms {
             let [a, mut b] = factors.map(|(records, record)| {
-                let narrow = self.read_field(records, record, term);
+                let narrow = match records.ty {
+                    // Four to a word, as in `__dp4a`.
+                    U32 => {
+                        let word = self.read_field(records, record, term / 4);
+                        let low = self
+                            .b
+                            .binary_imm(BinaryOp::Shr, word, (8 * (term % 4)).into());
+                        self.b.cast(in_word, low)
+                    }
+                    _ => self.read_field(records, record, term),
+                };
                 self.b.cast(ty, narrow)
             });
             if has_constants {
