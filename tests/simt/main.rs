@@ -11,6 +11,7 @@ mod indices;
 mod lanes;
 mod launches;
 mod matrices;
+mod pixels;
 mod shared_memory;
 mod tiles;
 mod warps;

@@ -121,7 +121,8 @@ fn rows_that_load_the_same_vectors_keep_their_own_arrays() {
     #[simt_vf]
     fn kernel(out: &mut [u32], x: &[u32], at: u32, n: u32) {
         let (col, row) = (thread_idx().x, thread_idx().y);
-        let (own, mut sum) = ([row; 300], 0);
+        let own = [row; 300];
+        let mut sum = 0;
         for k in 0..n {
             sum += x[k * 32 + col];
         }
