@@ -12,6 +12,7 @@ mod lanes;
 mod launches;
 mod matrices;
 mod pixels;
+mod races;
 mod shared_memory;
 mod tiles;
 mod warps;

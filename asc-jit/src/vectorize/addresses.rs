@@ -29,6 +29,13 @@ impl Vectorizer<'_> {
         matches!(self.definitions.root(pointer), Root::Memory(memory) if !matches!(self.kernel.memories[memory].space, Space::Constant(_)))
     }
 
+    /// Whether another worker may write there, so that two reads may differ. What is checked and what is
+    /// used must then come from one.
+    pub(super) fn may_race(&self, pointer: Value) -> bool {
+        let root = self.definitions.root(pointer);
+        !matches!(root, Root::Memory(_)) && !root.is_read_only(&self.kernel.params)
+    }
+
     /// Whether the low 32 bits of its distance from its base, which is uniform, say where `pointer` is.
     pub(super) fn is_near(&self, pointer: Value) -> bool {
         (self.plan.has_small_buffers || matches!(self.definitions.root(pointer), Root::Memory(_)))

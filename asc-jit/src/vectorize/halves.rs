@@ -174,18 +174,37 @@ impl Vectorizer<'_> {
         {
             return;
         }
-        if let Expr::Load(ty, pointer) = expr {
-            if let Some(starts) = self.starts_of_pairs(pointer, ty) {
-                self.held[value].halves =
-                    self.build(starts.len(), |b, pair| load(b, ty, starts[pair]));
+        let (ty, extension) = (
+            self.ty(value),
+            Ranges(self.kernel, &self.definitions).extension(value),
+        );
+        let (halves, is_only_form) = match expr {
+            Expr::Load(_, pointer) => {
+                let Some(starts) = self.starts_of_pairs(pointer, ty) else {
+                    return;
+                };
+                (
+                    self.build(starts.len(), |b, pair| load(b, ty, starts[pair])),
+                    self.may_race(pointer),
+                )
             }
-            return;
+            _ => (self.compute_halves(expr, ty), true),
+        };
+        if let Some(sign) = extension.filter(|_| is_only_form) {
+            let pieces = self.build(2 * halves.len(), |b, piece| {
+                unpack(b, ty, sign, halves[piece / 2], piece % 2 == 1)
+            });
+            self.hold(value, pieces);
         }
+        self.held[value].halves = halves;
+    }
+
+    fn compute_halves(&mut self, expr: Expr, ty: Ty) -> Pieces {
         let mut operands = Vec::new();
         expr.for_each_operand(|operand| operands.push(self.halves(operand)));
-        // It is borrowed while registers are built.
+        // They are borrowed while registers are built.
         let definitions = std::mem::take(&mut self.definitions);
-        let (ranges, ty) = (Ranges(self.kernel, &definitions), self.ty(value));
+        let ranges = Ranges(self.kernel, &definitions);
         let halves = self.build(operands[0].len(), |b, pair| {
             compute(
                 b,
@@ -195,14 +214,8 @@ impl Vectorizer<'_> {
                 &Vec::from_iter(operands.iter().map(|all| all[pair])),
             )
         });
-        if let Some(sign) = ranges.extension(value) {
-            let pieces = self.build(2 * halves.len(), |b, piece| {
-                unpack(b, ty, sign, halves[piece / 2], piece % 2 == 1)
-            });
-            self.hold(value, pieces);
-        }
-        self.held[value].halves = halves;
         self.definitions = definitions;
+        halves
     }
 
     /// The low 16 bits of each lane of `value`.

@@ -113,7 +113,11 @@ impl Vectorizer<'_> {
         let ty = self.ty(value);
         let is_word = matches!(ty, Ty::I32 | Ty::U32) && self.shape(value) == Shape::Varying;
         let is_shared = |all: Patterns| all.iter().all(Pattern::is_uniform);
-        if is_word && self.is_full(&self.mask) && self.patterns(pointer).is_some_and(is_shared) {
+        if is_word
+            && self.is_full(&self.mask)
+            && !self.may_race(pointer)
+            && self.patterns(pointer).is_some_and(is_shared)
+        {
             let (pieces, lanes) = (self.vector(value), self.b.features().lanes);
             let of_piece = |&piece: &Reg| {
                 let base = self.b.first_lane(piece);

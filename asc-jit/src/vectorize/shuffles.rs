@@ -4,6 +4,9 @@ use smallvec::SmallVec;
 
 use crate::lanes::{Binary, Builder, Calc, Elem, Reg, SEGMENT_BYTES, Shift, Type};
 
+/// The most moves that a byte is followed back through.
+const MOST_MOVES: u32 = 12;
+
 /// Where a byte comes from: a vector, and a place in the same segment of it.
 pub type Source = Option<(Reg, u8)>;
 
@@ -60,12 +63,12 @@ fn permute_each(b: &mut Builder, lanes: &[Source]) -> Reg {
     merged.expect("some lane has a source")
 }
 
-/// Where a byte of this segment came from before it was moved, so that moves in a row become one.
+/// Where a byte of this segment came from before its last move, if it was moved.
 /// `may_part` also follows it to one of the two vectors of a shuffle.
-fn trace(b: &Builder, source: Source, segment: usize, may_part: bool) -> Source {
+fn step_back(b: &Builder, source: Source, segment: usize, may_part: bool) -> Source {
     let (vector, at) = source?;
     let (word, byte) = (segment * SEGMENT_BYTES / 4 + usize::from(at / 4), at % 4);
-    let earlier = match b.calc_of(vector) {
+    match b.calc_of(vector) {
         Some(&Calc::Binary(Binary::PickBytes, from, indices)) => {
             let Some(index) = b
                 .constant_lane(indices, word)
@@ -102,9 +105,19 @@ fn trace(b: &Builder, source: Source, segment: usize, may_part: bool) -> Source 
             Some(0xFF) => Some((from, at)),
             _ => return source,
         },
-        _ => return source,
-    };
-    trace(b, earlier, segment, may_part)
+        _ => source,
+    }
+}
+
+/// The same through the last few moves, so that they become one.
+fn trace(b: &Builder, mut source: Source, segment: usize, may_part: bool) -> Source {
+    for _ in 0..MOST_MOVES {
+        match step_back(b, source, segment, may_part) {
+            earlier if earlier == source => break,
+            earlier => source = earlier,
+        }
+    }
+    source
 }
 
 /// An `I32` vector of these bytes. One without a source is zero if its 32-bit lane has any that do.
