@@ -103,7 +103,7 @@ fn step_back(b: &Builder, source: Source, segment: usize, may_part: bool) -> Sou
         {
             Some(0) => None,
             Some(0xFF) => Some((from, at)),
-            _ => return source,
+            _ => source,
         },
         _ => source,
     }
