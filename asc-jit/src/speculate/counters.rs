@@ -174,7 +174,7 @@ pub fn count_from_zero(b: &mut Builder, counted: Counted) -> Option<()> {
     Some(())
 }
 
-/// Counts trips where each thread starts at a place that it has loaded, or that lies in a row of its own.
+/// Counts trips where neighbours start side by side, and step by the width of a tile that is less than a warp.
 /// The counter then keeps whatever pattern its start has.
 ///
 /// ```text

@@ -16,7 +16,6 @@ const WAITING: f32 = 1.5;
 const NESTED: (f32, f32) = (4.0, 1.15);
 /// The cycles that one thread loses to a branch on its data.
 const MISPREDICTION: f32 = 6.0;
-
 /// How often a gang needs the arms of a branch on data that lies within another, in a loop that searches.
 const INNER_ARMS: f32 = 0.25;
 /// The cycles that one thread waits on a trip whose load decides the next trip's address.

@@ -27,12 +27,17 @@ impl Ranges<'_> {
     }
 
     /// The limits of a value's 32-bit lanes, read as signed.
-    pub fn lane_limits(self, value: Value) -> (i128, i128) {
+    fn lane_limits(self, value: Value) -> (i128, i128) {
         match self.0.ty(value) {
             Ty::Bool => (-1, 0),
             Ty::U32 => self.1.facts(self.0, value).signed_limits(Ty::U32),
             _ => self.limits(value),
         }
+    }
+
+    /// Whether each lane is its low half, extended with its sign.
+    pub fn fits_signed(self, value: Value) -> bool {
+        Sign::Signed.holds(self.lane_limits(value))
     }
 
     /// How the low halves give back the whole lanes, if they do.
@@ -78,7 +83,7 @@ impl Ranges<'_> {
 }
 
 impl Sign {
-    pub fn holds(self, (least, most): (i128, i128)) -> bool {
+    fn holds(self, (least, most): (i128, i128)) -> bool {
         let range = if self == Sign::Signed {
             Ty::I16
         } else {
@@ -198,11 +203,7 @@ pub fn plan_halves(ranges: Ranges, region: &Threads, divergence: &Divergence) ->
                 groups.join(value, operand);
             } else if expr.is_pure() && !divergence.is_uniform(operand) && halved.insert(operand) {
                 whole.insert(operand);
-                gain -= if Sign::Signed.holds(ranges.lane_limits(operand)) {
-                    1
-                } else {
-                    5
-                };
+                gain -= if ranges.fits_signed(operand) { 1 } else { 5 };
             }
         });
         groups.gains.push((value, gain));

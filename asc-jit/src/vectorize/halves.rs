@@ -223,7 +223,7 @@ impl Vectorizer<'_> {
         if !self.held[value].halves.is_empty() {
             return self.held[value].halves.clone();
         }
-        let fits = Sign::Signed.holds(Ranges(self.kernel, &self.definitions).lane_limits(value));
+        let fits = Ranges(self.kernel, &self.definitions).fits_signed(value);
         let pieces = self.vector(value);
         self.build(pieces.len() / 2, |b, pair| {
             let [low, high] = [2 * pair, 2 * pair + 1]

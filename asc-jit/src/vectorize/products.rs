@@ -2,27 +2,20 @@
 
 use asc_ir::{BinaryOp, Expr, Value};
 
+use super::half_plan::Ranges;
 use super::shuffles::{Source, pick_bytes};
 use super::{Pieces, Vectorizer};
 use crate::lanes::{Binary, Builder, Calc, Reg, Shift, Unary};
 
 impl Vectorizer<'_> {
-    /// Whether a 32-bit integer is its low half, extended with its sign.
-    fn fits_half(&self, value: Value) -> bool {
-        let (least, most) = self
-            .definitions
-            .facts(self.kernel, value)
-            .signed_limits(self.ty(value));
-        i16::try_from(least).is_ok() && i16::try_from(most).is_ok()
-    }
-
     /// The factors of a product that nothing else uses, if both fit 16 bits.
     fn short_factors(&self, product: Value) -> Option<[Value; 2]> {
         let Expr::Binary(BinaryOp::Mul, a, b) = self.definitions.get(product)? else {
             return None;
         };
+        let ranges = Ranges(self.kernel, &self.definitions);
         let is_short =
-            self.fits_half(a) && self.fits_half(b) && self.definitions.uses(product) == 1;
+            ranges.fits_signed(a) && ranges.fits_signed(b) && self.definitions.uses(product) == 1;
         (is_short && !self.is_uniform(product)).then_some(if self.is_uniform(a) {
             [b, a]
         } else {
